@@ -1,0 +1,9 @@
+"""The errors that bad input raises. Any other exception is a bug."""
+
+
+class InputError(ValueError):
+    """A file, setting, table or program cannot be used. The message names the cause."""
+
+
+class ProgramError(InputError):
+    """A program or query cannot be parsed, or cannot run on its table."""

@@ -1,0 +1,132 @@
+"""The values that cells and programs hold, and how numbers and dates are read from text."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from executors.text import MONTHS
+
+
+class Date(NamedTuple):
+    """A date that may be partial: 0 stands for an unknown part."""
+
+    year: int = 0
+    month: int = 0
+    day: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.year:04}-{self.month:02}-{self.day:02}"
+
+    @property
+    def known(self) -> slice:
+        """The parts from the first known one to the last."""
+        parts = [i for i, part in enumerate(self) if part]
+        return slice(parts[0], parts[-1] + 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """Matches the cells that contain these words in a row, whatever their case, accents or plurals."""
+
+    text: str
+
+
+Bound: TypeAlias = float | Date
+"""What an ordered column is compared with."""
+Literal: TypeAlias = str | Phrase | float | Date
+"""What a filter looks for. A string is a whole cell, to the letter."""
+Value: TypeAlias = str | float | None
+Denotation: TypeAlias = tuple[Value, ...]
+"""A program's result, in row order and with duplicates. None is an empty cell or an aggregate of nothing."""
+
+_SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+NUMBER = re.compile(
+    r"(?P<clock>\d{1,3}(?::\d\d){1,2}(?:\.\d{1,9})?)"
+    r"|(?P<sign>(?<![\w)])[-−–](?=[$€£¥]?\.?\d))?[$€£¥]?"
+    r"(?P<digits>\d{1,3}(?:[,\u00a0\u202f]\d{3}){1,9}(?!\d)(?:\.\d+)?|\d{1,30}(?:\.\d+)?|(?<![\w.])\.\d+)"
+    rf"(?: ?(?P<scale>{'|'.join(_SCALES)}))?",
+    re.ASCII | re.IGNORECASE,
+)
+_PLAIN = re.compile(r"[-−+]?[$€£¥]?((?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*|0)(?:\.\d+)?) ?[%€]?", re.ASCII)
+_MAX_EXACT_DIGITS = 15
+
+_MONTH = rf"\b(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
+_DAY = r"\b(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b"
+_YEAR = r"(?P<year>[12]\d{3})\b"
+DATE_PATTERNS = tuple(
+    re.compile(pattern, re.ASCII | re.IGNORECASE)
+    for pattern in (
+        rf"\b{_YEAR}[-/.](?P<month>1[0-2]|0?[1-9])[-/.]{_DAY}",
+        rf"\b(?P<month>1[0-2]|0?[1-9])/{_DAY}/(?P<year>[12]\d{{3}}|\d\d)\b",
+        rf"{_DAY}[-/.](?P<month>1[0-2]|0?[1-9])[-/.]{_YEAR}",
+        rf"{_DAY}(?:[\s-]|\sof\s){_MONTH}(?:,?[\s-]{_YEAR})?",
+        rf"{_MONTH}\s{_DAY}(?:(?:\s?[-–]\s?\d\d?)?(?:,\s?|\s){_YEAR})?",
+        rf"{_MONTH}(?:(?:,?\s|\sof\s){_YEAR})?",
+    )
+)
+_ANY_DATE = re.compile(rf"\b(?:{'|'.join(MONTHS)})\b|\d[-/.]\d\d?[-/.]\d", re.ASCII | re.IGNORECASE)
+_LONE_YEAR = re.compile(rf"\b{_YEAR}", re.ASCII)
+
+
+def number_of(match: re.Match[str]) -> float:
+    """The value of a `NUMBER` match. A time such as 3:02.5 counts in seconds."""
+    if match["clock"]:
+        return tidy(sum(float(part) * 60.0**i for i, part in enumerate(reversed(match["clock"].split(":")))))
+    size = float(re.sub(r"[^\d.]", "", match["digits"]))
+    if match["scale"]:
+        size = tidy(size * _SCALES[match["scale"].lower()])
+    return 0.0 - size if match["sign"] else size
+
+
+def first_number(text: str) -> float | None:
+    match = NUMBER.search(text)
+    return number_of(match) if match else None
+
+
+def is_plain_number(text: str) -> bool:
+    """Whether `text` is one number and nothing else. Identifiers such as 007, or too long for a float, are not."""
+    match = _PLAIN.fullmatch(text)
+    return match is not None and sum(map(str.isdigit, match[1])) <= _MAX_EXACT_DIGITS
+
+
+def date_of(match: re.Match[str]) -> Date:
+    """The value of a `DATE_PATTERNS` match."""
+    parts = match.groupdict()
+    year = int(parts["year"] or 0)
+    if parts["year"] and year < 100:
+        year += 2000 if year < 50 else 1900
+    return Date(year, MONTHS.get(parts["month"].lower()) or int(parts["month"]), int(parts.get("day") or 0))
+
+
+def find_dates(text: str) -> list[re.Match[str]]:
+    """The dates in `text` that have a month, from left to right."""
+    if not _ANY_DATE.search(text):
+        return []
+    found: list[re.Match[str]] = []
+    for pattern in DATE_PATTERNS:
+        for match in pattern.finditer(text):
+            if not any(match.start() < other.end() and other.start() < match.end() for other in found):
+                found.append(match)
+    return sorted(found, key=re.Match.start)
+
+
+def first_date(text: str) -> Date | None:
+    matches = find_dates(text)
+    date = date_of(matches[0]) if matches else None
+    if (date is None or not date.year) and (year := _LONE_YEAR.search(text)):
+        return (date or Date())._replace(year=int(year["year"]))
+    return date
+
+
+def tidy(number: float) -> float:
+    """Drop the noise that binary arithmetic leaves in decimal results."""
+    return number if number.is_integer() else float(f"{number:.13g}")
+
+
+def render(value: str | float) -> str:
+    return value if isinstance(value, str) else repr(value).removesuffix(".0")
+
+
+def answer_items(denotation: Denotation) -> list[str]:
+    """A denotation as people read it: text, without empty cells or repeats."""
+    return list(dict.fromkeys(render(value) for value in denotation if value is not None))

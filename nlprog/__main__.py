@@ -1,0 +1,20 @@
+"""Learn to turn questions about tables into programs and SQL, from answers alone."""
+
+import argparse
+import importlib
+
+from nlprog.cli import Parser
+
+COMMANDS = ("train", "evaluate", "explore", "compare", "plot", "variance")
+
+
+def main() -> None:
+    parser = Parser("", __doc__)
+    parser.add_argument("command", choices=COMMANDS)
+    parser.add_argument("flags", nargs=argparse.REMAINDER, help="see nlprog COMMAND --help")
+    args = parser.parse_args()
+    importlib.import_module(f"nlprog.{args.command}").main(args.flags)
+
+
+if __name__ == "__main__":
+    main()

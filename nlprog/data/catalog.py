@@ -1,0 +1,24 @@
+"""Datasets by name."""
+
+from pathlib import Path
+
+from executors.errors import InputError
+from nlprog.data.dataset import Dataset
+from nlprog.data.folder import Folder
+from nlprog.data.wikisql import WikiSQL
+from nlprog.data.wtq import WikiTableQuestions
+from nlprog.resources import resource
+
+
+def open_dataset(name: str, data: Path | None = None) -> Dataset:
+    """A benchmark, from `data` or else its download; the demo; or a folder of the user's own."""
+    if name == "wtq":
+        return WikiTableQuestions(data)
+    if name == "wikisql":
+        return WikiSQL(data)
+    if data:
+        raise InputError("--data goes with --dataset wtq or wikisql; give a folder of your own as --dataset")
+    folder = resource("datasets") / "demo" if name == "demo" else Path(name)
+    if not folder.is_dir():
+        raise InputError(f"--dataset {name} is neither demo, wtq, wikisql nor a folder")
+    return Folder(folder)

@@ -1,0 +1,86 @@
+"""A CSV or TSV file as a table."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+import charset_normalizer
+
+from executors.errors import InputError
+from executors.table import PLACEHOLDERS, Table
+from executors.values import is_plain_number
+
+MAX_BYTES = 256 << 20
+MAX_CELL = 1 << 20
+_SAMPLE = 1 << 16
+_TITLE_ROWS = 20
+_SEPARATORS = ",;\t|"
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_DECIMAL_COMMA = re.compile(r"[-+]?[$€£¥]?(?:\d{1,3}(?:[. \u00a0\u202f]\d{3})+|\d+)(?:,\d+)?\s?[%€]?")
+_TO_DECIMAL_POINT = str.maketrans(",", ".", ". \u00a0\u202f")
+_THOUSANDS = re.compile(r"[-+]?[$€£¥]?[1-9]\d{0,2}[.,]\d{3}\s?[%€]?")
+
+
+def read_table(path: Path) -> Table:
+    """Read a table, skipping blank rows and columns, and any title above the header."""
+    if not path.is_file():
+        raise InputError(f"there is no table {path}")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MiB")
+    text = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if text is None or "\0" in str(text):
+        raise InputError(f"{path} is not a text file; save it as CSV in UTF-8")
+    try:
+        rows = _parse(str(text))
+        if len(rows) < 2:
+            raise InputError("it has a header but no rows" if rows else "it is empty")
+        return Table(rows[0], rows[1:])
+    except (csv.Error, InputError) as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _parse(text: str) -> list[list[str]]:
+    """The header and the rows."""
+    text = re.sub(r"\Asep=.\r?\n", "", text)  # Excel's hint, which the choice below makes again.
+    csv.field_size_limit(MAX_CELL)
+    separator = max(_SEPARATORS, key=lambda separator: _fit(_split(text[:_SAMPLE], separator, strict=False)))
+    rows = _split(text, separator, strict=True)
+    if not rows:
+        return []
+    widths = [sum(map(bool, row)) for row in rows[:_TITLE_ROWS]]
+    titled = max(widths) > 2 or len(rows[0]) == 1
+    start = next((i for i, width in enumerate(widths) if width > 1), 0) if titled else 0
+    header, *body = rows[start:]
+    for number, row in enumerate(body, 1):
+        if any(row[len(header) :]):
+            raise InputError(f"row {number} has {len(row)} cells, but the header has {len(header)}")
+    columns = [column for column in zip_longest(header, *body, fillvalue="") if any(column)]
+    columns = [(name, *_with_decimal_points(cells, separator)) for name, *cells in columns]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _split(text: str, separator: str, *, strict: bool) -> list[list[str]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
+    try:
+        return [row for row in ([cell.strip() for cell in row] for row in reader) if any(row)]
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num} is not valid CSV ({error})") from None
+
+
+def _fit(rows: list[list[str]]) -> tuple[int, int]:
+    """How well a separator splits the text: the most rows that get one width above 1, and that width."""
+    return max(((count, width) for width, count in Counter(map(len, rows)).items() if width > 1), default=(0, 0))
+
+
+def _with_decimal_points(cells: Sequence[str], separator: str) -> Sequence[str]:
+    """Respell a column of numbers such as 1.650,50. Where 1,200 could be either, semicolons mean decimal commas."""
+    filled = [cell for cell in cells if cell and cell not in PLACEHOLDERS]
+    if not all(map(_DECIMAL_COMMA.fullmatch, filled)):
+        return cells
+    if separator != ";" and all(_THOUSANDS.fullmatch(cell) or is_plain_number(cell) for cell in filled):
+        return cells
+    return [cell.translate(_TO_DECIMAL_POINT) for cell in cells]

@@ -1,0 +1,72 @@
+"""Beginnings of programs, and the trie that a set of programs forms."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from executors.operators import Role
+from executors.program import MAX_STEPS
+from nlprog.policy.features import MoveFeatures, Options
+from nlprog.search.graph import Route, State
+
+
+class Prefix:
+    """Some row steps, the state that they reach, and the options from there. A slot is a position in the options."""
+
+    __slots__ = ("features", "options", "route", "state", "taken")
+
+    def __init__(
+        self, features: MoveFeatures, state: State | None = None, route: Route = (), taken: tuple[list[int], ...] = ()
+    ) -> None:
+        self.features = features
+        self.state = state or features.graph.root
+        self.route = route
+        self.taken = taken
+        """For each step so far, its move and the features that it had as an option."""
+        self.options: Options = features.options(self.state)
+
+    def route_through(self, slot: int) -> Route:
+        return (*self.route, int(self.options.moves[slot]))
+
+    def is_output(self, slot: int) -> bool:
+        return self.features.graph.moves[self.options.moves[slot]].role is Role.OUTPUT
+
+    def extend(self, slot: int) -> "Prefix":
+        graph, route = self.features.graph, self.route_through(slot)
+        move = graph.moves[route[-1]]
+        state = graph.advance(self.state, move, move.run(self.state.rows))
+        return Prefix(self.features, state, route, (*self.taken, [route[-1], *self.options.features[slot].tolist()]))
+
+    def slot_of(self, move: int) -> int:
+        (slot,) = (self.options.moves == move).nonzero()[0]
+        return int(slot)
+
+
+class Trie:
+    """Programs with their shared prefixes, so that each prefix is scored once. An edge is a (node, slot) pair."""
+
+    __slots__ = ("edges", "nodes", "programs")
+
+    def __init__(self, root: Prefix, programs: Iterable[Route] = (), known: Iterable[Prefix] = ()) -> None:
+        """`known` are prefixes of this question that need not be built again."""
+        built = {prefix.route: prefix for prefix in known}
+        self.programs = list(programs)
+        self.nodes = [root]
+        positions: dict[Route, int] = {(): 0}
+        node_edges: list[list[tuple[int, int]]] = [[]]
+        program_edges = []
+        for program in self.programs:
+            for depth in range(1, len(program) + 1):
+                if program[:depth] not in positions:
+                    parent = positions[program[: depth - 1]]
+                    slot = self.nodes[parent].slot_of(program[depth - 1])
+                    edges = [*node_edges[parent], (parent, slot)]
+                    if depth == len(program):
+                        program_edges.append(edges)
+                    else:
+                        positions[program[:depth]] = len(self.nodes)
+                        self.nodes.append(built.get(program[:depth]) or self.nodes[parent].extend(slot))
+                        node_edges.append(edges)
+        padded = [edges + [(0, -1)] * (MAX_STEPS - len(edges)) for edges in node_edges + program_edges]
+        self.edges = np.array(padded, np.int16)
+        """[nodes + programs, MAX_STEPS, 2]: the way to each node, then to each program's end. Slot -1 pads."""

@@ -1,0 +1,9 @@
+"""Where the presets and the bundled data are."""
+
+from pathlib import Path
+
+
+def resource(folder: str) -> Path:
+    """`configs` or `datasets`: inside the package once installed, and beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder

@@ -1,0 +1,1 @@
+"""Linking, the graph of machine states, and systematic exploration."""

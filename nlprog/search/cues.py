@@ -1,0 +1,62 @@
+"""Words that suggest an operator. The search tries a listed operator only on cue; to the policy a cue is a feature."""
+
+from executors.text import words
+
+_SUPERLATIVE = """most least top bottom first last max maximum min minimum best worst peak recent recently more less fewer
+    better worse earlier later winner won win led lead leading second final or -est"""
+_ORDER = "next after before previous previously prior above below following follow followed preceding preceded precede"
+_SEQUENCE = f"{_ORDER} behind ahead under succeeded successor predecessor since until earlier later higher lower second"
+_MORE = "more over above after greater least exceed exceeded exceeding excess past since later beyond between than top"
+_LESS = "less under below before fewer most top prior until earlier within between than up"
+_NOT = "not no t other besides beside except excluding aside apart without never non outside else another only same also"
+_DIFFERENCE = "difference differ between more less fewer than gap range apart compared long much after before change"
+
+_CUES = {
+    "differs": _NOT,
+    "either": "or and between than both combined versus vs compared after before either nor from",
+    "greater": f"{_MORE} any not",
+    "less": f"{_LESS} not",
+    "at_least": "least more since between from above over after higher greater better later up minimum through",
+    "at_most": "most top less fewer between under below until within through lower better up by from",
+    "blank": "no not t without never blank missing empty unknown lack",
+    "filled": "have has had with listed any least",
+    "argmax": _SUPERLATIVE,
+    "argmin": _SUPERLATIVE,
+    "first": "first 1st top earliest oldest start started begin began opening debut original initial win won winner next "
+    "after before highest best second or recent name one",
+    "last": "last latest final bottom recent recently end ended newest previous before prior lowest least worst or",
+    "ends": "last final bottom",
+    "next": _SEQUENCE,
+    "previous": _SEQUENCE,
+    "above": _SEQUENCE + " better",
+    "below": _SEQUENCE + " worse",
+    "same_as": "same equal tie tied also share shared as other besides match like another identical along",
+    "more_than": "than after above over later exceed",
+    "less_than": "than before below under earlier prior",
+    "total_row": "total all overall combined altogether career",
+    "number": "how number what",
+    "year": "year years when",
+    "most_common": "most more majority common frequent frequently often popular top multiple twice once -est",
+    "least_common": "least less fewer fewest only once rarest unique",
+    "count_distinct": "many number count total amount",
+    "count_range": "difference more less fewer",
+    "sum": "total combined sum altogether together all overall many much number amount long",
+    "average": "average mean avg",
+    "max": "most top max maximum peak best -est",
+    "min": "least bottom min minimum best top -est",
+    "range": _DIFFERENCE,
+}
+_OPERATORS_OF = {
+    cue: [name for name, cues in _CUES.items() if cue in cues.split()] for cue in " ".join(_CUES.values()).split()
+}
+CUE_WORDS = frozenset(words(" ".join(_CUES.values())))
+
+
+def find_cues(tokens: list[str]) -> dict[str, list[int]]:
+    """For each operator that has cues, the positions of those that the question holds."""
+    found: dict[str, list[int]] = {name: [] for name in _CUES}
+    for position, token in enumerate(map(str.lower, tokens)):
+        superlative = len(token) > 5 and token.endswith("est")
+        for name in {*_OPERATORS_OF.get(token, ()), *(_OPERATORS_OF["-est"] if superlative else ())}:
+            found[name].append(position)
+    return found

@@ -1,0 +1,187 @@
+"""Linking: which spans of a question could be a filter's value, and on which column."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import groupby
+from os.path import commonprefix
+from typing import NamedTuple
+
+from executors.table import Column, Kind, Table, spaced
+from executors.text import NUMBER_WORDS, words
+from executors.values import NUMBER, Date, Literal, Phrase, date_of, find_dates, number_of
+from nlprog.search.cues import CUE_WORDS
+from nlprog.search.question import MIN_PREFIX, STOP_WORDS, Question, Span
+
+MAX_TEXT_LINKS = 14
+MAX_VALUES = 6
+MAX_UNKNOWN_SPANS = 2
+
+_IMPLIED_NUMBERS = {"no": 0, "any": 0, "never": 0, "without": 0, "once": 1, "twice": 2}
+_SYNONYMS = {
+    word: group
+    for group in map(
+        words,
+        (
+            "w win won winner winning victory beat",
+            "l loss lost lose losing defeat",
+            "t d tie tied draw drew",
+            "h home",
+            "a away road",
+            "m male men man",
+            "f female women woman",
+            "usa us american united",
+            "uk gbr british britain kingdom",
+        ),
+    )
+    for word in group
+    if len(word) > 1
+}
+
+
+class LinkKind(IntEnum):
+    """How a span matches its column, from the most trustworthy way to the least."""
+
+    VERBATIM_CELL = 0
+    CELL = 1
+    EQUAL_VALUE = 2
+    PHRASE = 3
+    WORD = 4
+    SIMILAR_WORD = 5
+    VALUE_IN_RANGE = 6
+    VALUE_OUT_OF_RANGE = 7
+    SPELLED_VALUE = 8
+    STOP_WORD = 9
+    UNKNOWN = 10
+    """The span is in no cell of the table."""
+
+
+class Link(NamedTuple):
+    kind: LinkKind
+    span: Span
+    column: int
+    literal: Literal
+    rows: int
+    """The rows that match."""
+
+
+def link(question: Question, table: Table, *, whole_cells: bool) -> list[Link]:
+    """Every candidate value, in question order. With `whole_cells`, text links only to cells quoted in full."""
+    texts: list[Link] = []
+    values: list[Link] = []
+    mentioned = list(_values(question))[:MAX_VALUES]
+    for position, column in enumerate(table.columns):
+        found = list(_value_links(mentioned, position, column))
+        values += found
+        if column.kind is not Kind.NUMBER:
+            taken = {(link.span, link.rows) for link in found}
+            for kind, span, literal in _text_matches(question, column, whole_cells):
+                rows = column.matching(literal) & table.body
+                if rows and (span, rows) not in taken:
+                    texts.append(Link(kind, span, position, literal, rows))
+    texts.sort(key=lambda link: (link.kind, link.span.start - link.span.end))
+    links = texts[:MAX_TEXT_LINKS] + values
+    if not whole_cells:
+        for span in _unknown_spans(question, table, links):
+            links += [
+                Link(LinkKind.UNKNOWN, span, position, Phrase(question.text_of(span)), 0)
+                for position, column in enumerate(table.columns)
+                if column.kind is Kind.TEXT
+            ]
+    return sorted(links, key=lambda link: link.span)
+
+
+def _values(question: Question) -> Iterator[tuple[Span, float | Date, bool]]:
+    """The question's dates and numbers, and whether each is spelled as a word."""
+    days = []
+    for match in find_dates(question.text):
+        date = date_of(match)
+        yield question.span_at(*match.span()), date, False
+        if date.day:
+            days += [match.start("day"), match.start("month")]
+    for match in NUMBER.finditer(question.text):
+        if match.end() - len(match[0].lstrip("-")) not in days:
+            yield question.span_at(*match.span()), number_of(match), False
+    for i, token in enumerate(map(str.lower, question.tokens)):
+        if (number := NUMBER_WORDS.get(token, _IMPLIED_NUMBERS.get(token))) is not None:
+            yield Span(i, i + 1), float(number), True
+
+
+def _value_links(values: list[tuple[Span, float | Date, bool]], position: int, column: Column) -> Iterator[Link]:
+    for span, value, spelled in values:
+        if column.kind is Kind.DATE:
+            has_years = any(date.year for date in column.by_key.ascending[-1:])
+            if isinstance(value, Date):
+                value = value if has_years else value._replace(year=0)
+            elif has_years and value.is_integer() and 1000 <= value < 3000:
+                value = Date(int(value))
+        if not column.takes(value):
+            continue
+        index, key = column.ordering(value)
+        if spelled:
+            kind = LinkKind.SPELLED_VALUE
+        elif index[key]:
+            kind = LinkKind.EQUAL_VALUE
+        elif index.ascending and index.ascending[0] < key < index.ascending[-1]:
+            kind = LinkKind.VALUE_IN_RANGE
+        else:
+            kind = LinkKind.VALUE_OUT_OF_RANGE
+        yield Link(kind, span, position, value, index[key] & column.body)
+
+
+def _text_matches(question: Question, column: Column, whole_cells: bool) -> Iterator[tuple[LinkKind, Span, Literal]]:
+    positions = [i for i, word in enumerate(question.words) if word]
+    folded = [question.words[i] for i in positions]
+    lowered = question.text.lower()
+    covered = 0
+    for start, word in enumerate(folded):
+        end, cells = start, []
+        while end < len(folded) and (longer := column.containing(folded[start : end + 1])):
+            end, cells = end + 1, longer
+            span = Span(positions[start], positions[end - 1] + 1)
+            text = spaced(folded[start:end])
+            for cell in cells:
+                if column.spaced_words[cell] == text:
+                    kind = LinkKind.VERBATIM_CELL if cell.lower() in lowered else LinkKind.CELL
+                    yield LinkKind.STOP_WORD if STOP_WORDS.issuperset(folded[start:end]) else kind, span, cell
+        if whole_cells:
+            continue
+        content = sum(word not in STOP_WORDS for word in folded[start:end])
+        if end > covered and content:
+            if any(column.spaced_words[cell] != text for cell in cells):
+                literal = cells[0] if len(cells) == 1 else Phrase(question.text_of(span))
+                yield LinkKind.PHRASE if content > 1 else LinkKind.WORD, span, literal
+        elif not cells and word not in STOP_WORDS and (similar := _similar_word(word, column)):
+            cells = column.cells_by_word[similar]
+            literal = cells[0] if len(cells) == 1 else Phrase(similar)
+            if column.matching(literal):  # Folding a folded word can change it again.
+                yield LinkKind.SIMILAR_WORD, Span(positions[start], positions[start] + 1), literal
+        covered = max(covered, end)
+    for i, token in enumerate(question.tokens):
+        if not question.words[i] and column.by_value[token] and token != "?":
+            yield LinkKind.STOP_WORD, Span(i, i + 1), token
+
+
+def _similar_word(word: str, column: Column) -> str | None:
+    """A word of the column that means the same, or starts the same: "won" finds "W", and "Italian" finds "Italy"."""
+    for synonym in _SYNONYMS.get(word, ()):
+        if synonym in column.cells_by_word:
+            return synonym
+    if len(word) < MIN_PREFIX or not word.isalpha() or word in CUE_WORDS:
+        return None
+    candidates = column.words_starting(word[:MIN_PREFIX])
+    shared, best = max(((len(commonprefix([word, other])), other) for other in candidates), default=(0, ""))
+    if best and shared >= min(len(word), len(best)) - 2 and 2 * shared >= max(len(word), len(best)):
+        return best
+    return None
+
+
+def _unknown_spans(question: Question, table: Table, links: list[Link]) -> list[Span]:
+    """Runs of words that nothing in the table explains. Capitalised ones are names; failing those, any run may be."""
+    explained = STOP_WORDS | CUE_WORDS | {word for column in table.columns for word in words(column.name)}
+    linked = {i for link in links if link.kind < LinkKind.SPELLED_VALUE for i in range(*link.span)}
+    free = [word.isalpha() and word not in explained and i not in linked for i, word in enumerate(question.words)]
+    named = [is_free and i > 0 and question.tokens[i][0].isupper() for i, is_free in enumerate(free)]
+    chosen = named if any(named) else free
+    runs = [list(run) for keep, run in groupby(range(len(chosen)), chosen.__getitem__) if keep]
+    runs.sort(key=lambda run: (-len(run), -run[0]))
+    return [Span(run[0], run[-1] + 1) for run in runs[:MAX_UNKNOWN_SPANS]]

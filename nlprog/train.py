@@ -1,0 +1,79 @@
+"""Train a parser from questions and their answers. With no flags, it trains on the bundled demo, offline."""
+
+import argparse
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from executors.errors import InputError
+from executors.interpreter import interpret
+from executors.values import answer_items
+from nlprog.cli import Parser
+from nlprog.data.catalog import open_dataset
+from nlprog.training.config import load_config
+from nlprog.training.run import Run
+
+if TYPE_CHECKING:
+    from nlprog.training.trainer import Trainer
+
+_SHOWN = 5
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = Parser("train", __doc__)
+    parser.add_argument("--objective", help="mapo (default), mml, iml, hard-em, rl, augmented, or module:function")
+    parser.add_dataset(required=False)
+    parser.add_config()
+    parser.add_argument("--out", type=Path, help="the run's folder (default: a new one under runs/)")
+    parser.add_argument("--seed", type=int)
+    parser.add_argument("--resume", action="store_true", help="continue the run in --out")
+    parser.add_argument("--init", help="start from this run or model")
+    parser.add_argument("--tensorboard", action="store_true", default=None, help="also log to TensorBoard")
+    parser.add_device()
+    parser.execute(_train, argv)
+
+
+def _train(args: argparse.Namespace) -> None:
+    if args.resume and not args.out:
+        raise InputError("--resume needs --out, the folder of the run to continue")
+    stored = Run(args.out).config_path if args.resume else None
+    flags = {"objective.name": args.objective, "train.tensorboard": args.tensorboard}
+    flags |= {"dataset": args.dataset, "data": args.data and str(args.data), "seed": args.seed, "init": args.init}
+    config = load_config(args.config or (str(stored) if stored and stored.is_file() else None), args.set, **flags)
+    if args.out:
+        run = Run(args.out)
+    else:
+        name = f"{Path(config.dataset).resolve().name}-{config.objective.name.rpartition(':')[2]}"
+        run = next(run for n in count(1) if (run := Run(Path("runs") / f"{name}-{n}")).is_empty)
+    run.check_free(config, resume=args.resume)
+    dataset = open_dataset(config.dataset, Path(config.data) if config.data else None)
+
+    from nlprog.policy.device import choose_device
+    from nlprog.training.corpus import Corpus
+    from nlprog.training.loop import train
+
+    _show(train(config, Corpus(dataset), run, choose_device(args.device), resume=args.resume), run)
+
+
+def _show(trainer: "Trainer", run: Run) -> None:
+    """Print the best model's accuracy, and its answers to some evenly spaced dev questions."""
+    from nlprog.policy.beam import predict
+    from nlprog.policy.store import load_policy
+
+    if examples := trainer.corpus.examples("dev"):
+        policy = load_policy(run.model_path)
+        shown = examples[:: -(-len(examples) // _SHOWN)]
+        inputs = [policy.prepare(trainer.corpus.dataset.graph(example)) for example in shown]
+        for example, (program, _) in zip(shown, predict(policy, inputs), strict=True):
+            denotation = interpret(program, example.table)
+            answer = ", ".join(answer_items(denotation)) or "no match"
+            verdict = "right" if example.answer.matches(denotation) else "wrong"
+            print(f"\n{example.question}\n  program: {program}\n  answer:  {answer} ({verdict})")
+        best = run.best()
+        print(f"\ndev accuracy {best['dev/accuracy']:.1%} ({best['dev/correct']:,.0f} of {best['dev/total']:,.0f})")
+    print(f"model saved in {run.model_path}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Objectives, the memory, and the one training loop that they share."""

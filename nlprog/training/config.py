@@ -1,0 +1,142 @@
+"""A run's settings, and how presets, files and flags combine into them."""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from executors.errors import InputError
+from nlprog.policy.config import PolicyConfig
+from nlprog.resources import resource
+from nlprog.search.exploration import SearchConfig
+from nlprog.settings import Count, Rate, Settings, Share
+
+PRESETS = ("small", "base", "large")
+
+
+class ObjectiveConfig(Settings):
+    name: str = "mapo"
+    min_weight: Share = 0.1
+    """MAPO's α, the floor on the memory's weight. 0 turns clipping off and leaves the gradient unbiased."""
+    samples: Count = 2
+    """Programs drawn per question and step, over both strata."""
+    inside: Literal["sum", "sample"] = "sum"
+    """Whether MAPO's inside stratum is summed exactly, in place of its share of the samples, or sampled."""
+    inside_share: Share = 0.5
+    """The inside stratum's share of the samples. Each stratum gets at least one."""
+    augment_weight: Share = 0.1
+    """λ in `augmented`."""
+    entropy_weight: Rate = 0.01
+
+    @property
+    def split(self) -> tuple[int, int]:
+        """How many samples go inside the memory, and how many outside."""
+        inside = max(1, min(round(self.samples * self.inside_share), self.samples - 1))
+        return inside, max(1, self.samples - inside)
+
+
+class TrainConfig(Settings):
+    epochs: Annotated[float, Meta(gt=0, le=1e6)] = 4.0
+    batch_size: Count = 32
+    learning_rate: Rate = 1e-3
+    pretrained_learning_rate: Rate = 1e-4
+    warmup_steps: Count = 100
+    weight_decay: Rate = 0.01
+    max_gradient_norm: Annotated[float, Meta(gt=0)] = 1.0
+    evaluations: Count = 4
+    """Dev evaluations, evenly spaced; the last is at the end."""
+    log_every: Count = 50
+    checkpoint_every: Count = 200
+    threads: Annotated[int, Meta(ge=0)] = 0
+    """CPU threads for torch; 0 leaves its default."""
+    tensorboard: bool = False
+
+
+class Config(Settings):
+    dataset: str = "demo"
+    data: str = ""
+    """A benchmark's archive or folder; "" downloads it. A resumed run checks what the data holds, not where it is."""
+    seed: Annotated[int, Meta(ge=0)] = 0
+    init: str = ""
+    """A trained model to start from. Its network replaces the `policy` settings."""
+    executor: Literal["interpreter", "duckdb"] = "interpreter"
+    """What runs sampled programs to get their rewards."""
+    objective: ObjectiveConfig = ObjectiveConfig()
+    search: SearchConfig = SearchConfig()
+    policy: PolicyConfig = PolicyConfig()
+    train: TrainConfig = TrainConfig()
+
+
+def load_config(source: str | None, assignments: Sequence[str] = (), **flags: Any) -> Config:
+    """Combine a preset or TOML file, then `key=value` assignments, then flags that are not None.
+
+    A file may name a preset as `extends`. Its `[when.NAME]` tables apply only to the dataset or objective NAME.
+    """
+    overrides = [*map(_parse_assignment, assignments), *(_nest(k, v) for k, v in flags.items() if v is not None)]
+    if source is None:
+        source = "small" if _build(overrides).dataset == "demo" else "base"
+    layers = _read_layers(source)
+    conditions = [layer.pop("when", {}) for layer in layers]
+    plain = _build([*layers, *overrides])
+    stacked = []
+    for layer, when in zip(layers, conditions, strict=True):
+        if not isinstance(when, dict) or not all(isinstance(table, dict) for table in when.values()):
+            raise InputError(f"{source}: `when` holds tables such as [when.wikisql.train]")
+        stacked += [layer, when.get(plain.dataset, {}), when.get(plain.objective.name, {})]
+    return _build([*stacked, *overrides])
+
+
+def differences(old: Config, new: Config) -> Iterator[str]:
+    before, after = (dict(_flatten(msgspec.to_builtins(config))) for config in (old, new))
+    del before["data"]
+    return (f"{key} was {before[key]!r} and is now {after[key]!r}" for key in before if before[key] != after[key])
+
+
+def _read_layers(source: str) -> list[dict[str, Any]]:
+    path = resource("configs") / f"{source}.toml" if source in PRESETS else Path(source)
+    if not path.is_file():
+        raise InputError(f"--config {source} is neither a preset ({', '.join(PRESETS)}) nor a file")
+    try:
+        layer = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source} is not valid UTF-8 TOML: {error}") from None
+    parent = layer.pop("extends", None)
+    if parent not in (None, *PRESETS):
+        raise InputError(f"{source}: `extends` must be one of {', '.join(PRESETS)}")
+    return [*(_read_layers(parent) if parent else []), layer]
+
+
+def _parse_assignment(assignment: str) -> dict[str, Any]:
+    key, equals, text = assignment.partition("=")
+    if not equals:
+        raise InputError(f"a setting looks like train.epochs=2, not {assignment!r}")
+    try:
+        return _nest(key.strip(), tomllib.loads(f"value = {text}")["value"])
+    except ValueError:
+        return _nest(key.strip(), text)
+
+
+def _nest(key: str, value: Any) -> dict[str, Any]:
+    head, _, rest = key.partition(".")
+    return {head: _nest(rest, value) if rest else value}
+
+
+def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        yield from _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+
+
+def _merge(base: dict[str, Any], update: dict[str, Any]) -> dict[str, Any]:
+    both = {key for key in update if isinstance(update[key], dict) and isinstance(base.get(key), dict)}
+    return base | {key: _merge(base[key], value) if key in both else value for key, value in update.items()}
+
+
+def _build(layers: Sequence[dict[str, Any]]) -> Config:
+    try:
+        return msgspec.convert(reduce(_merge, layers, {}), Config)
+    except msgspec.ValidationError as error:
+        raise InputError(f"bad setting: {str(error).replace('$.', '')}") from None

@@ -1,0 +1,136 @@
+"""The training loop: step, log, evaluate, save. It can be stopped at any moment and resumed."""
+
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from statistics import fmean
+
+import torch
+
+from executors.errors import InputError
+from nlprog.policy.store import save_policy
+from nlprog.progress import notice, progress
+from nlprog.training.config import Config
+from nlprog.training.corpus import Corpus
+from nlprog.training.run import Record, Run
+from nlprog.training.trainer import Diverged, Trainer
+
+
+def train(config: Config, corpus: Corpus, run: Run, device: torch.device, *, resume: bool = False) -> Trainer:
+    """Train to the end, or raise KeyboardInterrupt after saving a checkpoint."""
+    with run.claim(config, resume=resume):
+        if config.train.threads:
+            torch.set_num_threads(config.train.threads)
+        started = time.monotonic(), time.process_time()
+        state = run.checkpoint()
+        trainer = Trainer(config, corpus, device, state)
+        run.write_config(config)
+        log = _Log(run, config, state["records"] if state else [], state["recent"] if state else [])
+        log.start_clock(started, corpus.reused_seconds())
+        del state
+
+        solved = fmean(bool(problem.memory.programs) for problem in trainer.problems)
+        notice(
+            f"{len(trainer.problems):,} questions, {solved:.1%} with a program in memory; "
+            f"steps {trainer.step + 1:,} to {trainer.total_steps:,} on {device}"
+            if trainer.step < trainer.total_steps
+            else f"{run.folder} is already finished"
+        )
+        try:
+            with _deferred_interrupt() as interrupted:
+                _loop(trainer, run, log, interrupted)
+        except Diverged as error:
+            raise InputError(f"{error}; {run.folder} keeps its last checkpoint. Try a lower learning rate") from None
+        except OSError as error:
+            raise InputError(f"cannot write {error.filename}: {error.strerror}; fix that, then use --resume") from None
+        finally:
+            log.close()
+    return trainer
+
+
+def _loop(trainer: Trainer, run: Run, log: "_Log", interrupted: threading.Event) -> None:
+    config, total = trainer.config.train, trainer.total_steps
+    evaluations = {max(1, total * (i + 1) // config.evaluations) for i in range(config.evaluations)}
+    for step in progress(range(trainer.step + 1, total + 1), "train"):
+        log.recent.append(trainer.train_step())
+        if step in evaluations:
+            best = max((record.get("dev/accuracy", -1.0) for record in log.records), default=-1.0)
+            scores = trainer.evaluate()
+            if not scores or scores["dev/accuracy"] > best:
+                save_policy(trainer.policy, run.model_path)
+            record = log.write(step, step / trainer.steps_per_epoch, scores)
+            accuracy = f", dev accuracy {scores['dev/accuracy']:.1%}" if scores else ""
+            notice(f"step {step:,}: reward {record['train/reward']:.3f}{accuracy}, {record['seconds']:.0f} s")
+        elif step % config.log_every == 0:
+            log.write(step, step / trainer.steps_per_epoch, {})
+        stopping = interrupted.is_set() and step < total
+        if stopping or step == total or step % config.checkpoint_every == 0:
+            run.write_checkpoint(trainer.state() | {"records": log.records, "recent": log.recent})
+        if stopping:
+            notice(f"saved step {step:,}; continue with --resume --out {run.folder}")
+            raise KeyboardInterrupt
+
+
+class _Log:
+    """Writes the mean of recent steps' metrics to metrics.jsonl, and to TensorBoard if asked."""
+
+    def __init__(self, run: Run, config: Config, records: list[Record], recent: list[Record]) -> None:
+        self.run, self.records, self.recent = run, records, recent
+        self._board = None
+        if config.train.tensorboard:
+            try:
+                from torch.utils.tensorboard import SummaryWriter
+            except ImportError:
+                raise InputError("train.tensorboard needs the tensorboard package: pip install tensorboard") from None
+            self._board = SummaryWriter(run.folder / "tensorboard", purge_step=records[-1]["step"] + 1 if records else 0)
+        run.write_metrics(records)
+
+    def start_clock(self, started: tuple[float, float], reused: float) -> None:
+        """A new run is charged for its preparation. A resumed one carries on from its last record."""
+        if self.records:
+            last = self.records[-1]
+            self._zero = time.monotonic() - last["seconds"], time.process_time() - last["cpu_seconds"]
+        else:
+            self._zero = started[0] - reused, started[1] - reused
+
+    def write(self, step: int, epoch: float, scores: Record) -> Record:
+        record = {
+            "step": step,
+            "epoch": round(epoch, 4),
+            "seconds": round(time.monotonic() - self._zero[0], 2),
+            "cpu_seconds": round(time.process_time() - self._zero[1], 2),
+            **{name: round(fmean(metrics[name] for metrics in self.recent), 5) for name in self.recent[0]},
+            **scores,
+        }
+        self.recent.clear()
+        self.records.append(record)
+        self.run.write_metrics(self.records)
+        if self._board:
+            for name, value in record.items():
+                self._board.add_scalar(name, value, step)
+        return record
+
+    def close(self) -> None:
+        if self._board:
+            self._board.close()
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Turn the first Ctrl-C into a flag, so that the step in hand can finish. A second one stops at once."""
+    interrupted = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield interrupted
+        return
+
+    def note(*_: object) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    previous = signal.signal(signal.SIGINT, note)
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, previous)

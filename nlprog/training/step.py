@@ -1,0 +1,103 @@
+"""One training step: score the memory, draw samples, take the objective's loss, and remember what was rewarded."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from executors.errors import ProgramError
+from executors.interpreter import Executor
+from executors.matching import Answer
+from nlprog.policy.inputs import Input
+from nlprog.policy.network import Policy
+from nlprog.policy.prefix import Trie
+from nlprog.policy.scoring import TrieScores
+from nlprog.search.graph import Route
+from nlprog.training.config import ObjectiveConfig
+from nlprog.training.objectives import Objective, Rollout
+
+
+@dataclass(slots=True)
+class Problem:
+    """A training question, its answer, and its memory: the programs known to give that answer."""
+
+    input: Input
+    answer: Answer
+    memory: Trie
+
+    def reward(self, route: Route, executor: Executor) -> float:
+        graph = self.input.graph
+        try:
+            return float(self.answer.matches(executor(graph.program(route), graph.table)))
+        except ProgramError:
+            return 0.0
+
+    def remember(self, log_probs: Sequence[float], found: dict[Route, float], capacity: int) -> None:
+        """Add newly rewarded programs. A full memory drops its least likely ones."""
+        programs = dict(zip(self.memory.programs, log_probs, strict=False)) | found
+        kept = sorted(programs, key=programs.__getitem__, reverse=True)[:capacity]
+        if set(kept) != set(self.memory.programs):
+            self.memory = Trie(self.memory.nodes[0], kept, self.memory.nodes)
+
+
+class Attempt(NamedTuple):
+    rollout: Rollout
+    routes: list[list[Route]]
+    entropy: Tensor
+    """[questions]"""
+
+
+def attempt(
+    scores: TrieScores, problems: Sequence[Problem], objective: Objective, config: ObjectiveConfig, executor: Executor
+) -> Attempt:
+    """Draw and reward the samples that the objective asks for."""
+    inside_count, outside_count = config.split
+    outside = objective.samples == "outside"
+    samples = scores.sample(outside_count if outside else config.samples, outside=outside)
+    rewards = [
+        [problem.reward(route, executor) for route in routes] or [0.0] * samples.log_probs.shape[1]
+        for problem, routes in zip(problems, samples.routes, strict=True)
+    ]
+    inside = scores.log_probs.detach().softmax(1).nan_to_num()
+    if config.inside == "sample":
+        solved = inside.any(1, keepdim=True)
+        drawn = torch.multinomial(torch.where(solved, inside, 1.0), inside_count, replacement=True)
+        inside = torch.nn.functional.one_hot(drawn, inside.shape[1]).sum(1) * solved / inside_count
+    rollout = Rollout(scores.log_probs, samples.log_probs, inside.new_tensor(rewards), inside)
+    return Attempt(rollout, samples.routes, scores.entropy + samples.entropy)
+
+
+def score_memories(policy: Policy, problems: Sequence[Problem]) -> TrieScores:
+    reading = policy.read([problem.input for problem in problems])
+    return TrieScores(policy, reading, [problem.memory for problem in problems])
+
+
+def grow_memories(problems: Sequence[Problem], tried: Attempt, capacity: int) -> None:
+    rollout = tried.rollout
+    for problem, routes, memory, log_probs, rewards in zip(
+        problems, tried.routes, rollout.memory.tolist(), rollout.samples.tolist(), rollout.rewards.tolist(), strict=True
+    ):
+        if found := {route: p for route, p, reward in zip(routes, log_probs, rewards, strict=False) if reward}:
+            problem.remember(memory, found, capacity)
+
+
+def step_metrics(tried: Attempt, loss: Tensor, config: ObjectiveConfig, objective: Objective) -> dict[str, float]:
+    rollout = tried.rollout
+    sampled = rollout.rewards.mean(1)
+    solved = rollout.remembered.any(1)
+    metrics = {
+        "train/loss": loss,
+        "train/reward": rollout.mass + (1 - rollout.mass) * sampled if objective.samples == "outside" else sampled,
+        "train/entropy": tried.entropy,
+    }
+    if objective.memory:
+        metrics |= {
+            "memory/mass": rollout.mass,
+            "memory/clipped": solved & (rollout.mass < config.min_weight),
+            "memory/coverage": solved,
+            "memory/programs": rollout.remembered.sum(1),
+        }
+    means = torch.stack([values.detach().float().mean() for values in metrics.values()])
+    return dict(zip(metrics, means.tolist(), strict=True))

@@ -1,0 +1,142 @@
+"""The trainer's state, and how one batch changes it. Every objective goes through here."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import torch
+
+from executors.errors import InputError
+from executors.interpreter import Executor, interpret
+from nlprog.policy.beam import predict
+from nlprog.policy.device import mixed_precision
+from nlprog.policy.network import Policy
+from nlprog.policy.store import load_policy, new_policy
+from nlprog.search.graph import Route
+from nlprog.training.config import Config, TrainConfig
+from nlprog.training.corpus import Corpus
+from nlprog.training.objectives import find_objective
+from nlprog.training.step import Problem, attempt, grow_memories, score_memories, step_metrics
+
+_BATCHES_PER_BUCKET = 40
+
+
+class Diverged(InputError):
+    """The loss or its gradient is not finite. The weights have not been touched."""
+
+
+class Trainer:
+    """All randomness follows from the seed and the step, so a checkpoint needs no generator state."""
+
+    def __init__(self, config: Config, corpus: Corpus, device: torch.device, state: dict[str, Any] | None = None):
+        self.config, self.corpus = config, corpus
+        self.objective = find_objective(config.objective.name)
+        self.executor = _executor(config.executor)
+        self.fingerprints = corpus.fingerprints()
+        if state and (changed := [name for name, mark in self.fingerprints.items() if state["data"][name] != mark]):
+            raise InputError(f"cannot resume with other data: the {' and the '.join(changed)} have changed")
+
+        torch.manual_seed(config.seed)
+        policy = load_policy(Path(config.init)) if config.init else new_policy(config.policy, corpus.graphs("train"))
+        self.policy = policy.to(device)
+        self.optimizer = _optimizer(self.policy, config.train, device)
+        self.step = 0
+        if state:
+            self.step = state["step"]
+            self.policy.load_state_dict(state["policy"])
+            self.optimizer.load_state_dict(state["optimizer"])
+            memories = msgspec.json.decode(state["memories"], type=list[list[Route]])
+        elif self.objective.memory:
+            memories = corpus.search(config.search)
+        else:
+            memories = [[] for _ in corpus.examples("train")]
+        self.problems = corpus.problems(self.policy, memories)
+        self._dev_inputs = corpus.inputs("dev", self.policy)
+        self.steps_per_epoch = math.ceil(len(self.problems) / config.train.batch_size)
+        self.total_steps = math.ceil(config.train.epochs * self.steps_per_epoch)
+        self._lengths = tuple(len(problem.input.tokens) for problem in self.problems)
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "step": self.step,
+            "data": self.fingerprints,
+            "policy": self.policy.state_dict(),
+            "optimizer": self.optimizer.state_dict(),
+            "memories": msgspec.json.encode([problem.memory.programs for problem in self.problems]).decode(),
+        }
+
+    def batch(self, step: int) -> list[Problem]:
+        epoch, position = divmod(step, self.steps_per_epoch)
+        batches = _batches(self._lengths, self.config.train.batch_size, self.config.seed, epoch)
+        return [self.problems[i] for i in batches[position]]
+
+    def train_step(self) -> dict[str, float]:
+        config, problems = self.config, self.batch(self.step)
+        torch.default_generator.manual_seed(seed := int(np.random.SeedSequence([config.seed, self.step]).generate_state(1)[0]))
+        if self.policy.device.type == "cuda":
+            torch.cuda.manual_seed_all(seed)
+        if not self.policy.training:
+            self.policy.train()
+        with mixed_precision(self.policy.device):
+            scores = score_memories(self.policy, problems)
+            tried = attempt(scores, problems, self.objective, config.objective, self.executor)
+        loss = self.objective.loss(tried.rollout, config.objective) - config.objective.entropy_weight * tried.entropy
+        self.optimizer.zero_grad()
+        (loss.sum() / config.train.batch_size).backward()
+        parameters = [parameter for group in self.optimizer.param_groups for parameter in group["params"]]
+        norm = torch.nn.utils.clip_grad_norm_(parameters, config.train.max_gradient_norm, foreach=True)
+        if not (norm + loss.sum()).isfinite():
+            raise Diverged(f"the loss or its gradient is NaN or infinite at step {self.step + 1}")
+
+        warmup = min(config.train.warmup_steps, math.ceil(self.total_steps / 10))
+        for group in self.optimizer.param_groups:
+            group["lr"] = group["peak_lr"] * min((self.step + 1) / warmup, 1 - self.step / self.total_steps)
+        self.optimizer.step()
+        if self.objective.memory:
+            grow_memories(problems, tried, config.search.capacity)
+        self.step += 1
+        return step_metrics(tried, loss, config.objective, self.objective)
+
+    def evaluate(self) -> dict[str, float]:
+        """The dataset's own measures on dev; none if it has no dev split."""
+        if not self._dev_inputs:
+            return {}
+        programs = [prediction.program for prediction in predict(self.policy, self._dev_inputs)]
+        scores = self.corpus.dataset.score("dev", self.corpus.examples("dev"), programs)
+        return {f"dev/{name}": value for name, value in scores.items()}
+
+
+def _executor(name: str) -> Executor:
+    if name == "interpreter":
+        return interpret
+    from executors.duckdb_executor import DuckDBExecutor
+
+    return DuckDBExecutor()
+
+
+def _optimizer(policy: Policy, config: TrainConfig, device: torch.device) -> torch.optim.Optimizer:
+    groups: dict[tuple[float, float], list[torch.Tensor]] = {}
+    for name, parameter in policy.named_parameters():
+        if parameter.requires_grad:
+            pretrained = name.startswith("encoder.") and policy.config.encoder
+            rate = config.pretrained_learning_rate if pretrained else config.learning_rate
+            groups.setdefault((rate, config.weight_decay * (parameter.dim() > 1)), []).append(parameter)
+    return torch.optim.AdamW(
+        [{"params": group, "peak_lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()],
+        betas=(0.9, 0.98),
+        fused=device.type in ("cpu", "cuda"),
+    )
+
+
+@lru_cache(maxsize=1)
+def _batches(lengths: Sequence[int], size: int, seed: int, epoch: int) -> list[list[int]]:
+    """An epoch's batches, in random order. Each holds questions of about one length, so little of it is padding."""
+    random = np.random.default_rng([seed, epoch])
+    order = random.permutation(len(lengths)).tolist()
+    bucket = size * _BATCHES_PER_BUCKET
+    order = [i for at in range(0, len(order), bucket) for i in sorted(order[at : at + bucket], key=lengths.__getitem__)]
+    return [order[start : start + size] for start in random.permutation(range(0, len(order), size))]

@@ -1,11 +1,12 @@
 """The bitset interpreter."""
 
-from typing import Protocol
+from collections.abc import Sequence
+from typing import Any, Protocol
 
 from executors.errors import ProgramError
 from executors.operators import Role
 from executors.program import Program, Step
-from executors.table import Column, Table
+from executors.table import Table
 from executors.values import Denotation
 
 
@@ -14,25 +15,29 @@ class Executor(Protocol):
         """The program's result. Raises `ProgramError` if the program does not fit the table."""
 
 
-def target(step: Step, table: Table) -> Column | Table:
-    """What the step works on: its column, checked against the operator's types, or else the table."""
-    if step.column is None:
-        return table
-    column = table.by_name.get(step.column)
-    if column is None:
-        raise ProgramError(f"the table has no column {step.column!r}")
-    if column.kind not in step.operator.kinds or not all(map(column.takes, step.literals)):
-        raise ProgramError(f"{step} does not fit the {column.kind.name.lower()} column {column.name!r}")
-    return column
+def bind(step: Step, table: Table) -> Sequence[Any]:
+    """The step's arguments, checked against its operator's types: its columns, or else the table, then its values."""
+    if not step.columns:
+        return (table, *step.literals)
+    arguments: list[Any] = []
+    for name, kinds in zip(step.columns, step.operator.columns, strict=True):
+        column = table.by_name.get(name) or table.parts_by_name.get(name)
+        if column is None:
+            raise ProgramError(f"the table has no column {name!r}")
+        if column.kind not in kinds or (step.operator.role is Role.FILTER and not all(map(column.takes, step.literals))):
+            raise ProgramError(f"{step} does not fit the {column.kind.name.lower()} column {name!r}")
+        arguments.append(column)
+    arguments += step.literals
+    return arguments
 
 
 def interpret(program: Program, table: Table) -> Denotation:
-    rows = table.body
-    for step in program.steps[:-1]:
-        if step.operator.role is Role.FILTER:
-            rows &= step.operator.function(target(step, table), *step.literals)
+    result: Any = table.body
+    for step in program.steps:
+        operator = step.operator
+        if operator.role is Role.FILTER:
+            result &= operator.function(*bind(step, table))
         else:
-            rows = step.operator.function(rows, target(step, table))
-    final = program.steps[-1]
-    denotation: Denotation = final.operator.function(rows, target(final, table))
+            result = operator.function(result, *bind(step, table))
+    denotation: Denotation = result
     return denotation

@@ -27,6 +27,10 @@ class Answer(Protocol):
     def is_number(self) -> bool:
         """Whether the answer could be one computed number."""
 
+    @property
+    def is_grouped(self) -> bool:
+        """Whether the answer is a two-column result."""
+
 
 class _Item(NamedTuple):
     text: str
@@ -44,18 +48,22 @@ class _Item(NamedTuple):
 class SetAnswer:
     """An answer whose items may come in any order.
 
+    An item that is a list is a row of a grouped result.
     `canonical` gives each item's number or date as the official `targetCanon` does. By default it is derived.
     """
 
-    __slots__ = ("_gold", "is_number", "items")
+    __slots__ = ("_gold", "is_grouped", "is_number", "items")
 
-    def __init__(self, items: Sequence[str], canonical: Sequence[str] | None = None) -> None:
-        self.items = tuple(items)
-        canonical = [canonicalize(item) for item in items] if canonical is None else canonical
+    def __init__(self, items: Sequence[str | Sequence[str]], canonical: Sequence[str] | None = None) -> None:
+        self.items = tuple(item if isinstance(item, str) else _row_text(item) for item in items)
+        canonical = [canonicalize(item) for item in self.items] if canonical is None else canonical
         self._gold = _distinct(
-            _Item(normalize(item), _typed(canon or item)) for item, canon in zip(items, canonical, strict=True)
+            _Item(normalize(item), _typed(canon or item)) for item, canon in zip(self.items, canonical, strict=True)
         )
-        self.is_number = len(self._gold) == 1 and isinstance(self._gold[0].typed, float)
+        self.is_grouped = any(not isinstance(item, str) for item in items)
+        self.is_number = len(self._gold) == 1 and (
+            isinstance(self._gold[0].typed, float) or bool(NUMBER.fullmatch(self._gold[0].text))
+        )
 
     def __repr__(self) -> str:
         return f"SetAnswer({list(self.items)})"
@@ -88,6 +96,12 @@ def canonicalize(text: str) -> str:
     if number and not number["clock"] and _UNIT.fullmatch(text, number.end()):
         return render(number_of(number))
     return text
+
+
+def _row_text(row: Sequence[str]) -> str:
+    """A grouped result's row as `render` would print it, however its figure is spelled."""
+    figures = (canonicalize(cell) for cell in row[1:])
+    return "\t".join([*row[:1], *figures])
 
 
 def _strip_notes(text: str) -> str:
@@ -127,10 +141,10 @@ def _typed_date(text: str) -> float | tuple[int, ...] | None:
     return (year, month, day) if month in (-1, *range(1, 13)) and day in (-1, *range(1, 32)) else None
 
 
-@lru_cache(maxsize=1 << 16)
-def _predicted(value: str | float) -> _Item:
+@lru_cache(maxsize=1 << 16, typed=True)
+def _predicted(value: Value) -> _Item:
     text = render(value)
-    return _Item(normalize(text) if isinstance(value, str) else text, _typed(text))
+    return _Item(text if isinstance(value, float) else normalize(text), _typed(text))
 
 
 def _distinct(items: Iterable[_Item]) -> list[_Item]:

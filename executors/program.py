@@ -5,19 +5,21 @@ import json
 import math
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 from executors.errors import ProgramError
-from executors.operators import OPERATORS, Operator, Role
+from executors.operators import OPERATORS, Operator, Rank, Role
 from executors.values import Date, Literal, Phrase, render
 
-MAX_STEPS = 8
-MAX_TEXT = 100_000
+MAX_STEPS = 6
+MAX_RANK = 1_000_000_000
+MAX_TEXT = 5_000_000
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
     name: str
-    column: str | None = None
+    columns: tuple[str, ...] = ()
     literals: tuple[Literal, ...] = ()
     operator: Operator = field(init=False, compare=False, repr=False)
 
@@ -25,17 +27,15 @@ class Step:
         operator = OPERATORS.get(self.name)
         if operator is None:
             raise ProgramError(f"unknown operator {self.name!r}")
-        if isinstance(self.column, str) != bool(operator.kinds) or len(self.literals) != len(operator.literals):
-            column = "a column" if operator.kinds else "no column"
-            raise ProgramError(f"{self.name} takes {column} and {len(operator.literals)} value(s)")
+        if (len(self.columns), len(self.literals)) != (len(operator.columns), len(operator.literals)):
+            raise ProgramError(f"{self.name} takes {len(operator.columns)} column(s) and {len(operator.literals)} value(s)")
         for literal, expected in zip(self.literals, operator.literals, strict=True):
-            if not isinstance(literal, expected) or (isinstance(literal, float) and not math.isfinite(literal)):
+            if not _fits(literal, expected):
                 raise ProgramError(f"{self.name} cannot take the value {literal!r}")
         object.__setattr__(self, "operator", operator)
 
     def __str__(self) -> str:
-        arguments = self.literals if self.column is None else (self.column, *self.literals)
-        return f"{self.name}({', '.join(map(_print_literal, arguments))})"
+        return f"{self.name}({', '.join(map(_print_literal, self.columns + self.literals))})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +70,14 @@ class Program:
         return cls((_parse_step(node), *reversed(steps)))
 
 
+def _fits(literal: Literal, expected: Any) -> bool:
+    if expected is Rank:
+        return isinstance(literal, float) and literal.is_integer() and 1 <= literal <= MAX_RANK
+    if isinstance(literal, float) and not math.isfinite(literal):
+        return False
+    return isinstance(literal, expected) and not (isinstance(literal, str) and "\0" in literal)
+
+
 def _print_literal(literal: Literal) -> str:
     if isinstance(literal, Phrase):
         return f"phrase({_print_literal(literal.text)})"
@@ -80,10 +88,10 @@ def _print_literal(literal: Literal) -> str:
 
 def _parse_step(node: ast.expr) -> Step:
     match node:
-        case ast.Call(ast.Name(name), [], []):
-            return Step(name)
-        case ast.Call(ast.Name(name), [ast.Constant(str(column)), *literals], []):
-            return Step(name, column, tuple(map(_parse_literal, literals)))
+        case ast.Call(ast.Name(name), arguments, []):
+            values = tuple(map(_parse_literal, arguments))
+            count = len(OPERATORS[name].columns) if name in OPERATORS else 0
+            return Step(name, tuple(value for value in values[:count] if isinstance(value, str)), values[count:])
     raise ProgramError(f'expected a step such as select("Name") at character {node.col_offset + 1}')
 
 

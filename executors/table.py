@@ -1,191 +1,112 @@
-"""Typed, columnar tables. Types, keys and indexes are worked out when first needed."""
+"""Typed, columnar tables."""
 
+import math
 import re
-import sys
-from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from enum import IntEnum
 from functools import cached_property
-from typing import Any
 
+from executors.column import PLACEHOLDERS, Column, Kind
 from executors.errors import InputError
-from executors.rows import Index, Rows
-from executors.text import words
-from executors.values import Bound, Date, Literal, Phrase, Value, first_date, first_number, is_plain_number
+from executors.parts import Part, parts_of
+from executors.rows import Rows
+from executors.values import first_number
 
-PLACEHOLDERS = frozenset({"-", "--", "–", "—", "−", "?", "n/a", "N/A"})
-"""Cells that stand for "nothing here"."""
-_TOTAL = re.compile(r"(?:(?:grand|career|overall)\s)?totals?\b(.*)", re.IGNORECASE | re.DOTALL)
-
-
-class Kind(IntEnum):
-    TEXT = 0
-    NUMBER = 1
-    """Every filled cell is a plain number, and the column holds numbers."""
-    MEASURE = 2
-    """Text that is ordered and added by the first number in each cell, such as "12 km" or "3:02"."""
-    DATE = 3
-    """Text that is ordered by the first date in each cell."""
-
-
-class Column:
-    def __init__(self, name: str, cells: Sequence[str], body: Rows, kind: Kind | None = None) -> None:
-        self.name = name
-        self.cells = cells
-        """The text of each cell; "" when empty."""
-        self.body = body
-        """The table's rows, less its total row."""
-        self._kind = kind
-        self._date_indexes: dict[tuple[int, int], Index] = {}
-
-    @cached_property
-    def kind(self) -> Kind:
-        if self._kind is not None:
-            return self._kind
-        filled = set(self.cells[: self.body.bit_length()]) - PLACEHOLDERS - {""}
-        if filled and all(map(is_plain_number, filled)):
-            return Kind.NUMBER
-        if 2 * sum(bool(date and date.month) for date in map(first_date, filled)) > len(filled):
-            return Kind.DATE
-        if 2 * sum(first_number(cell) is not None for cell in filled) > len(filled):
-            return Kind.MEASURE
-        return Kind.TEXT
-
-    @cached_property
-    def keys(self) -> list[Any]:
-        """What each cell is ordered by: a `Date` in a date column, else a float; None if it has none."""
-        if self.kind is Kind.TEXT:
-            return [None] * len(self.cells)
-        read = first_date if self.kind is Kind.DATE else first_number
-        key_of = {cell: read(cell) for cell in set(self.cells)}
-        return [key_of[cell] for cell in self.cells]
-
-    @cached_property
-    def amounts(self) -> list[Any]:
-        """What each cell adds to a sum: its key, unless a benchmark's loader sets these to mimic its own engine."""
-        return self.keys
-
-    @cached_property
-    def values(self) -> list[Value]:
-        """What each cell gives as an answer."""
-        return self.keys if self.kind is Kind.NUMBER else [cell or None for cell in self.cells]
-
-    @cached_property
-    def by_key(self) -> Index:
-        return Index(self.keys)
-
-    @cached_property
-    def by_value(self) -> Index:
-        return self.by_key if self.kind is Kind.NUMBER else Index(self.values)
-
-    @cached_property
-    def blanks(self) -> Rows:
-        """The rows whose cell is empty or a placeholder."""
-        return self.by_value.any_of(self.by_value.positions.keys() & {None, *PLACEHOLDERS})
-
-    @cached_property
-    def spaced_words(self) -> dict[str, str]:
-        """Each distinct text cell's folded words, with a space before and after each."""
-        return {cell: spaced(words(cell)) for cell in self.by_value.positions if isinstance(cell, str)}
-
-    @cached_property
-    def cells_by_word(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
-        for cell, text in self.spaced_words.items():
-            for word in dict.fromkeys(text.split()):
-                index.setdefault(word, []).append(cell)
-        return index
-
-    @cached_property
-    def _sorted_words(self) -> list[str]:
-        return sorted(self.cells_by_word)
-
-    def words_starting(self, prefix: str) -> list[str]:
-        known = self._sorted_words
-        return known[bisect_left(known, prefix) : bisect_left(known, prefix + chr(sys.maxunicode))]
-
-    def containing(self, phrase: Sequence[str]) -> list[str]:
-        """The distinct cells in which these folded words stand in a row."""
-        if phrase[-1] not in self.cells_by_word:
-            return []
-        text = spaced(phrase)
-        return [cell for cell in self.cells_by_word[phrase[-1]] if text in self.spaced_words[cell]]
-
-    def ordering(self, bound: Bound) -> tuple[Index, Any]:
-        """The index and key that compare cells with `bound`. Dates compare on the parts that `bound` knows."""
-        if not isinstance(bound, Date):
-            return self.by_key, bound
-        parts = bound.known
-        if (parts.start, parts.stop) not in self._date_indexes:
-            keys = [date[parts] if date and date[parts.start] else None for date in self.keys]
-            self._date_indexes[parts.start, parts.stop] = Index(keys)
-        return self._date_indexes[parts.start, parts.stop], bound[parts]
-
-    def matching(self, literal: Literal) -> Rows:
-        if isinstance(literal, str):
-            return self.by_value[literal]
-        if isinstance(literal, Phrase):
-            return self.by_value.any_of(self.containing(words(literal.text)))
-        index, key = self.ordering(literal)
-        return index[key]
-
-    def takes(self, literal: Literal) -> bool:
-        """Whether `literal` has a type that this column can be compared with."""
-        if isinstance(literal, Date):
-            return self.kind is Kind.DATE and any(literal)
-        if isinstance(literal, float):
-            return self.kind in (Kind.NUMBER, Kind.MEASURE)
-        return self.kind is not Kind.NUMBER and (isinstance(literal, str) or bool(words(literal.text)))
+MAX_COLUMNS = 1000
+_TOTAL = re.compile(r"(?:(?:grand|career|overall)\s|sub-?)?totals?\b(.*)", re.IGNORECASE | re.DOTALL)
+_SUMMARY_HEADER = re.compile(r"totals?|sum|year|annual|overall|average|rank|pos\.?|no\.?|#", re.IGNORECASE)
+_MIN_SERIES = 3
 
 
 class Table:
     """A header and rows of text. Empty and repeated headers are renamed, and short rows are padded.
 
-    A last row that is labelled as a total is kept out of `body`, the rows that every program starts from.
-    Giving `kinds` takes the table as already typed: nothing is inferred, and no row is a total.
+    Rows that repeat the header are dropped. Rows labelled as totals move to the end, outside `body`, the rows that
+    every program starts from. Giving `kinds` takes the table as it is: nothing is inferred, dropped or moved.
     """
 
     def __init__(self, header: Sequence[str], rows: Iterable[Sequence[str]], kinds: Sequence[Kind] | None = None):
-        if not header:
-            raise InputError("a table needs at least one column")
-        cells = []
+        if not 0 < len(header) <= MAX_COLUMNS:
+            raise InputError(f"a table has 1 to {MAX_COLUMNS:,} columns, not {len(header):,}")
+        header = [_clean(name) for name in header]
+        kept = []
         for number, row in enumerate(rows, 1):
-            if any(cell.strip() for cell in row[len(header) :]):
+            cells = [*map(_clean, row), *[""] * (len(header) - len(row))]
+            if any(cells[len(header) :]):
                 raise InputError(f"row {number} has {len(row)} cells, but the header has {len(header)}")
-            cells.append([cell.strip() for cell in row] + [""] * (len(header) - len(row)))
-        self.size = len(cells)
-        self.total: Rows = 1 << self.size - 1 if kinds is None and self.size > 1 and _is_total(cells[-1]) else 0
-        self.body: Rows = (1 << self.size) - 1 & ~self.total
+            if kinds or cells != header or len(header) == 1:
+                kept.append(cells)
+        summaries = set() if kinds else _total_rows(kept)
+        body = [cells for i, cells in enumerate(kept) if i not in summaries]
+        totals = [kept[i] for i in sorted(summaries)]
+        self.size = len(body) + len(totals)
+        self.body: Rows = (1 << len(body)) - 1
+        self.total: Rows = (1 << self.size) - 1 & ~self.body
         self.columns = tuple(
-            Column(name, [row[i] for row in cells], self.body, kinds[i] if kinds else None)
+            Column(name, [cells[i] for cells in body + totals], self.body, kinds[i] if kinds else None)
             for i, name in enumerate(unique_names(header))
         )
         self.by_name = {column.name: column for column in self.columns}
 
+    @cached_property
+    def parts(self) -> list[dict[Part, Column]]:
+        """Each column's parts, less any whose name a real column has."""
+        taken = {name.casefold() for name in self.by_name}
+        return [
+            {part: derived for part, derived in parts_of(column, left) if derived.name.casefold() not in taken}
+            for column, left in zip(self.columns, (None, *self.columns), strict=False)
+        ]
 
-def spaced(phrase: Sequence[str]) -> str:
-    return f" {' '.join(phrase)} "
+    @cached_property
+    def parts_by_name(self) -> dict[str, Column]:
+        return {derived.name: derived for parts in self.parts for derived in parts.values()}
+
+    @cached_property
+    def series(self) -> tuple[Column, ...]:
+        """In a table with its headers down the side, the columns of figures, such as Jan to Dec. Otherwise none."""
+        label, *rest = self.columns
+        figures = [column for column in rest if column.kind in (Kind.NUMBER, Kind.MEASURE)]
+        series = tuple(column for column in figures if not _SUMMARY_HEADER.fullmatch(column.name))
+        is_sideways = label.kind is Kind.TEXT and len(series) >= _MIN_SERIES and 3 * len(figures) >= 2 * len(rest)
+        return series if is_sideways else ()
 
 
 def unique_names(header: Iterable[str]) -> list[str]:
     """Names on one line that differ even to SQL, which ignores case."""
     names: dict[str, str] = {}
+    copies: Counter[str] = Counter()
     for position, text in enumerate(header, 1):
         name = stem = " ".join(text.split()) or f"column {position}"
-        copy = 1
         while name.casefold() in names:
-            copy += 1
-            name = f"{stem} ({copy})"
+            copies[stem] += 1
+            name = f"{stem} ({copies[stem] + 1})"
         names[name.casefold()] = name
     return list(names.values())
 
 
-def _is_total(row: Sequence[str]) -> bool:
-    """Whether the row's first text is "Total", "Totals (8 nations)" or the like, as opposed to "Total Recall"."""
-    label = next((cell for cell in row if any(map(str.isalpha, cell))), "")
-    match = _TOTAL.fullmatch(label)
-    if match is None:
-        return False
-    others_are_figures = not any(cell[:1].isalpha() and cell not in (label, *PLACEHOLDERS) for cell in row)
-    spans_cells = "" in row or row.count(label) > 1
-    return not match[1].strip()[:1].isalpha() or (others_are_figures and spans_cells)
+def _clean(cell: str) -> str:
+    return cell.replace("\0", "").strip()  # No database stores NUL in text.
+
+
+def _total_rows(rows: list[list[str]]) -> set[int]:
+    """The rows whose first text is "Total", "Totals (8 nations)" or the like.
+
+    That could also be a name, as in "Total Recall". So a longer label, or one above the last row, counts only if the
+    row has no other text and leaves a cell empty or repeats its label, or is a first row that sums the others.
+    """
+    found = set()
+    for i, row in enumerate(rows):
+        label = next((cell for cell in row if cell[:1].isalpha()), "")
+        if match := _TOTAL.fullmatch(label):
+            is_bare = not match[1].strip()[:1].isalpha()
+            has_text = any(cell[:1].isalpha() and cell not in (label, *PLACEHOLDERS) for cell in row)
+            spans_cells = "" in row or row.count(label) > 1
+            if (spans_cells and not has_text) or (is_bare and (i == len(rows) - 1 or (not i and _adds_up(rows)))):
+                found.add(i)
+    return found if 2 * len(found) <= len(rows) else set()
+
+
+def _adds_up(rows: list[list[str]]) -> bool:
+    """Whether a figure in the first row is the sum of those below it."""
+    columns = ([first_number(cell) or 0.0 for cell in cells] for cells in zip(*rows, strict=False))
+    return len(rows) > 2 and any(top and math.isclose(top, math.fsum(rest)) for top, *rest in columns)

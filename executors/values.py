@@ -31,23 +31,31 @@ class Phrase:
     text: str
 
 
+class Duration(float):
+    """Seconds that print as a time, such as 3:02.5."""
+
+    __slots__ = ()
+
+
 Bound: TypeAlias = float | Date
 """What an ordered column is compared with."""
 Literal: TypeAlias = str | Phrase | float | Date
 """What a filter looks for. A string is a whole cell, to the letter."""
-Value: TypeAlias = str | float | None
+Value: TypeAlias = str | float | tuple[str | float, float | None] | None
+"""A pair is a row of a grouped result."""
 Denotation: TypeAlias = tuple[Value, ...]
 """A program's result, in row order and with duplicates. None is an empty cell or an aggregate of nothing."""
 
 _SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 NUMBER = re.compile(
-    r"(?P<clock>\d{1,3}(?::\d\d){1,2}(?:\.\d{1,9})?)"
+    r"(?P<clock>\d{1,3}(?::\d\d){1,2}(?:\.\d{1,9})?)(?:\s?(?P<half>[ap])\.?m\b)?"
     r"|(?P<sign>(?<![\w)])[-−–](?=[$€£¥]?\.?\d))?[$€£¥]?"
-    r"(?P<digits>\d{1,3}(?:[,\u00a0\u202f]\d{3}){1,9}(?!\d)(?:\.\d+)?|\d{1,30}(?:\.\d+)?|(?<![\w.])\.\d+)"
+    r"(?P<digits>\d{1,3}(?:[, \u00a0\u202f]\d{3}){1,9}(?!\d)(?:\.\d+)?|\d{1,30}(?:\.\d+)?|(?<![\w.])\.\d+)"
     rf"(?: ?(?P<scale>{'|'.join(_SCALES)}))?",
     re.ASCII | re.IGNORECASE,
 )
 _PLAIN = re.compile(r"[-−+]?[$€£¥]?((?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*|0)(?:\.\d+)?) ?[%€]?", re.ASCII)
+_GROUPING = re.compile(r"[^\d.]")
 _MAX_EXACT_DIGITS = 15
 
 _MONTH = rf"\b(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
@@ -70,9 +78,12 @@ _LONE_YEAR = re.compile(rf"\b{_YEAR}", re.ASCII)
 
 def number_of(match: re.Match[str]) -> float:
     """The value of a `NUMBER` match. A time such as 3:02.5 counts in seconds."""
+    if match["half"]:
+        hours, minutes = map(float, match["clock"].split(":")[:2])
+        return (hours % 12 + 12 * (match["half"].lower() == "p")) * 3600 + minutes * 60
     if match["clock"]:
         return tidy(sum(float(part) * 60.0**i for i, part in enumerate(reversed(match["clock"].split(":")))))
-    size = float(re.sub(r"[^\d.]", "", match["digits"]))
+    size = float(_GROUPING.sub("", match["digits"]))
     if match["scale"]:
         size = tidy(size * _SCALES[match["scale"].lower()])
     return 0.0 - size if match["sign"] else size
@@ -123,10 +134,18 @@ def tidy(number: float) -> float:
     return number if number.is_integer() else float(f"{number:.13g}")
 
 
-def render(value: str | float) -> str:
-    return value if isinstance(value, str) else repr(value).removesuffix(".0")
+def render(value: Value) -> str:
+    if isinstance(value, Duration) and value >= 60:
+        minutes, seconds = divmod(round(value, 6), 60)
+        hours, minutes = divmod(int(minutes), 60)
+        clock = f"{hours}:{minutes:02}" if hours else str(minutes)
+        return f"{clock}:{seconds:09.6f}".rstrip("0").removesuffix(".")
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return "\t".join(map(render, value)) if isinstance(value, tuple) else value or ""
 
 
-def answer_items(denotation: Denotation) -> list[str]:
-    """A denotation as people read it: text, without empty cells or repeats."""
-    return list(dict.fromkeys(render(value) for value in denotation if value is not None))
+def answer_items(denotation: Denotation) -> list[str | list[str]]:
+    """A denotation as people read it: text without empty cells or repeats, or a list per row of a grouped result."""
+    distinct = {render(value): value for value in denotation if value is not None}
+    return [list(map(render, value)) if isinstance(value, tuple) else text for text, value in distinct.items()]

@@ -11,7 +11,8 @@ from pathlib import Path
 import charset_normalizer
 
 from executors.errors import InputError
-from executors.table import PLACEHOLDERS, Table
+from executors.column import PLACEHOLDERS
+from executors.table import Table
 from executors.values import is_plain_number
 
 MAX_BYTES = 256 << 20

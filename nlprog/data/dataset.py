@@ -10,7 +10,7 @@ from executors.interpreter import interpret
 from executors.matching import Answer
 from executors.program import Program
 from executors.table import Table
-from executors.values import answer_items
+from executors.values import render
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph
 
@@ -41,7 +41,7 @@ class Dataset(ABC):
             raise InputError(f"{example.id}: {error}") from None
 
     def prediction_line(self, example: Example, program: Program) -> str:
-        items = answer_items(interpret(program, example.table))
+        items = dict.fromkeys(render(value) for value in interpret(program, example.table) if value is not None)
         return "\t".join([example.id, *(" ".join(item.split()) for item in items)])
 
     def score_lines(self, split: str, examples: Sequence[Example], lines: Sequence[str]) -> dict[str, float]:

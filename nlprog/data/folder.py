@@ -15,7 +15,7 @@ from nlprog.data.dataset import Dataset, Example, split_lines
 class _Line(msgspec.Struct):
     table: str
     question: str
-    answer: list[str | float] | str | float
+    answer: list[str | float | list[str | float | None]] | str | float
     id: str | int | None = None
 
 
@@ -48,5 +48,5 @@ class Folder(Dataset):
     def _example(self, line: _Line, place: str) -> Example:
         table = self._read_table(self._path / line.table.replace("\\", "/"))
         items = line.answer if isinstance(line.answer, list) else [line.answer]
-        answer = SetAnswer([text for item in items if (text := render(item).strip())])
+        answer = SetAnswer([list(map(render, i)) if isinstance(i, list) else render(i) for i in items if i != ""])
         return Example(place if line.id is None else " ".join(str(line.id).split()), line.question, table, answer)

@@ -13,7 +13,8 @@ import numpy as np
 
 from executors.errors import InputError
 from executors.program import Program
-from executors.table import Kind, Table
+from executors.column import Kind
+from executors.table import Table
 from executors.values import Denotation, Value
 from nlprog.data.archive import Archive, download
 from nlprog.data.dataset import Dataset, Example, split_lines, tally
@@ -43,6 +44,7 @@ class ListAnswer:
     """An answer that keeps its order and its duplicates. [], [0] and [None] all differ."""
 
     __slots__ = ("is_number", "values")
+    is_grouped = False
 
     def __init__(self, values: Sequence[Value]) -> None:
         self.values = tuple(values)
@@ -85,13 +87,12 @@ class WikiSQL(Dataset):
         position = {column.name: i for i, column in enumerate(example.table.columns)}
         *filters, output = program.steps
         conditions: list[Any] = [
-            (position[step.column], _COMPARISONS.index(step.name), _as_condition(step.literals[0]))
+            (position[step.columns[0]], _COMPARISONS.index(step.name), _as_condition(step.literals[0]))
             for step in filters
-            if step.column
         ]
         # The format wants a column for COUNT. No cell is NULL, so any will do.
         free = min(set(position.values()) - {column for column, _, _ in conditions}, default=0)
-        query = Query(position[output.column] if output.column else free, _AGGREGATES.index(output.name), conditions)
+        query = Query(position[output.columns[0]] if output.columns else free, _AGGREGATES.index(output.name), conditions)
         return msgspec.json.encode({"query": query}).decode()
 
     def score_lines(self, split: str, examples: Sequence[Example], lines: Sequence[str]) -> dict[str, float]:

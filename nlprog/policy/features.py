@@ -4,6 +4,7 @@ A move is a row of integers. Each names a learned vector, and the move's score i
 their sum.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -11,34 +12,45 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from executors.column import PLACEHOLDERS, Kind
 from executors.operators import OPERATORS, Operator, Role
+from executors.parts import Part
 from executors.rows import Rows
-from executors.table import PLACEHOLDERS, Kind, Table
-from executors.values import Bound, Denotation
-
-from nlprog.search.grammar import NO_COLUMN, Grammar, Move, table_moves
-from nlprog.search.graph import Graph, State, applies
+from executors.table import Table
+from executors.values import Denotation
+from nlprog.search.grammar import Grammar
+from nlprog.search.graph import Graph, State, can_output, try_selection
 from nlprog.search.linking import LinkKind
+from nlprog.search.moves import NO_COLUMN, Move, table_moves
 from nlprog.search.question import Mention, Span
 
-FAMILIES = 7
+FAMILIES = 8
+SECOND_COLUMN = 7
+"""The family as which a move reads its second column."""
 _OUTCOMES = 16
+_UNKNOWN_OUTCOME = 14
 _ILLEGAL = _OUTCOMES
+_UNPREVIEWED = frozenset({"average", "max", "min", "ratio", "share", "count_by", "largest_column", "smallest_column"})
+"""Outputs whose result says too little to be worth computing in every state."""
+_USES = {"equals": 0, "differs": 1, "either": 2}
+_LINK_FEATURES = 4 * len(LinkKind)
 FEATURE_SIZES = {
     "operator": len(OPERATORS) * 2,
-    "mention": FAMILIES * len(Mention),
-    "link": 4 * len(LinkKind),
-    "nearness": FAMILIES * 7,
-    "outcome": FAMILIES * _OUTCOMES,
-    "reuse": FAMILIES * 9,
+    "mention": SECOND_COLUMN * len(Mention),
+    "link": _LINK_FEATURES + len(Mention) + 1,
+    "nearness": SECOND_COLUMN * 7,
+    "part": 1 + len(Part) * len(Role) * 2,
+    "outcome": SECOND_COLUMN * _OUTCOMES,
+    "reuse": SECOND_COLUMN * 9,
     "leftovers": len(Role) * 9,
 }
 FEATURE_COUNT = sum(FEATURE_SIZES.values())
 _FIRST = dict(zip(FEATURE_SIZES, accumulate(FEATURE_SIZES.values(), initial=0), strict=False))
 _OPERATOR_IDS = {name: i for i, name in enumerate(OPERATORS)}
+_PART_IDS = {part: i for i, part in enumerate(Part)}
 
 # The fields of a row of `MoveFeatures.fixed`. Columns and spans count from 1; 0 means none.
-OPERATOR, FAMILY, COLUMN, SPAN, OTHER_SPAN, FIXED_FEATURES = range(6)
+OPERATOR, FAMILY, COLUMN, OTHER_COLUMN, SPAN, OTHER_SPAN, FIXED_FEATURES = range(7)
 
 
 class Options(NamedTuple):
@@ -52,7 +64,7 @@ class Options(NamedTuple):
 
 def _family(operator: Operator) -> int:
     """Operators of a family read a column in the same way."""
-    ordered = bool(operator.kinds) and Kind.TEXT not in operator.kinds
+    ordered = bool(operator.columns) and Kind.TEXT not in operator.columns[0]
     return 6 if operator.name == "select" else 2 * operator.role + ordered
 
 
@@ -62,7 +74,10 @@ _FAMILY = {name: _family(operator) for name, operator in OPERATORS.items()}
 class MoveFeatures:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.spans = sorted({link.span for link in graph.links})
+        own = [(i, graph.moves[i]) for i in graph.own_moves]
+        self.spans = sorted({span for _, move in own for span in move.spans})
+        self._own_steps = [i for i, move in own if move.role is not Role.OUTPUT]
+        self._own_outputs = [i for i, move in own if move.role is Role.OUTPUT]
         self.fixed = np.array([self._describe(move) for move in graph.moves], np.int16)
         self._roles = self.fixed[:, FAMILY].clip(max=4) // 2
         self._named = sum(1 << i for i, (mention, _) in enumerate(graph.mentions) if mention >= Mention.PART)
@@ -72,11 +87,15 @@ class MoveFeatures:
                 self._quoted[link.column] |= link.rows
 
     def options(self, state: State) -> Options:
-        graph, shared = self.graph, len(self.graph.table_moves)
+        graph = self.graph
         outcomes = bytearray(_outcomes(graph.table, graph.grammar, state.rows, graph.may_continue(state)))
-        outcomes += bytes([_ILLEGAL]) * (len(graph.moves) - shared)
+        outcomes += bytes([_ILLEGAL]) * len(graph.own_moves)
+        for index in self._own_outputs:
+            # Running every pair of columns in every state would double the cost of a step.
+            if can_output(graph.moves[index], state.rows, graph.grammar):
+                outcomes[index] = _UNKNOWN_OUTCOME
         topics = bytearray([min(graph.unused_topics(state.used_tokens), 2)]) * len(graph.moves)
-        for index, rows in graph.legal_filters(state, range(shared, len(graph.moves))):
+        for index, rows in graph.row_moves(state, self._own_steps):
             outcomes[index] = _row_outcome(state.rows, rows)
             topics[index] = min(graph.unused_topics(state.used_tokens | graph.moves[index].span_bits), 2)
 
@@ -101,25 +120,24 @@ class MoveFeatures:
         operator, family = _OPERATOR_IDS[name], _FAMILY[name]
         mention, header_tokens = (Mention.NONE, []) if move.column == NO_COLUMN else self.graph.mentions[move.column]
         cues = self.graph.cues.get(name)
-        span = other = link = 0
-        if move.links:
-            span = self.spans.index(move.links[0].span) + 1
-            other = self.spans.index(move.links[1].span) + 1 if len(move.links) > 1 else 0
-            use = 3 if move.step.operator.literals[0] is Bound else 2 if other else name == "differs"
-            link = use * len(LinkKind) + max(link.kind for link in move.links)
-            nearness = _nearness(header_tokens, [move.links[0].span])
+        span, other_span = (*(self.spans.index(span) + 1 for span in move.spans), 0, 0)[:2]
+        if move.link_kind is not None:
+            link = _USES.get(name, 3) * len(LinkKind) + move.link_kind
         else:
-            nearness = _nearness(header_tokens, [Span(i, i + 1) for i in cues]) if cues and header_tokens else 0
+            link = _LINK_FEATURES + (0 if move.other_column == NO_COLUMN else 1 + self.graph.mentions[move.other_column][0])
+        anchors = move.spans[:1] or (header_tokens and cues and [Span(i, i + 1) for i in cues])
+        part = 1 + (_PART_IDS[move.part] * len(Role) + move.role) * 2 + (move.part in self.graph.cues) if move.part else 0
         return (
-            *(operator, family, move.column + 1, span, other),
+            *(operator, family, move.column + 1, move.other_column + 1, span, other_span),
             _FIRST["operator"] + 2 * operator + bool(cues),
             _FIRST["mention"] + len(Mention) * family + mention,
-            _FIRST["link"] + (link if move.links else len(LinkKind) + LinkKind.UNKNOWN),  # No `differs` is unknown.
-            _FIRST["nearness"] + 7 * family + nearness,
+            _FIRST["link"] + link,
+            _FIRST["nearness"] + 7 * family + (_nearness(header_tokens, anchors) if anchors else 0),
+            _FIRST["part"] + part,
         )
 
 
-def _nearness(header_tokens: list[int], anchors: list[Span]) -> int:
+def _nearness(header_tokens: list[int], anchors: Sequence[Span]) -> int:
     """Where the header is named, from the move's value or cue: 0 nowhere; 1 to 3 before it; 4 to 6 after it."""
     gaps = [(a.start - i, 0) if i < a.start else (i - a.end + 1, 3) for i in header_tokens for a in anchors]
     gap, side = min((found for found in gaps if found[0] > 0), default=(0, 0))
@@ -131,12 +149,13 @@ def _outcomes(table: Table, grammar: Grammar, rows: Rows, may_continue: bool) ->
     """What each of the table's selections and outputs does to `rows`. Questions on one table share the work."""
     outcomes = bytearray()
     for move in table_moves(table, grammar):
-        if not (may_continue or move.role is Role.OUTPUT) or not applies(move, rows, table, grammar):
+        if move.role is Role.SELECTION:
+            after = try_selection(move, rows, table) if may_continue else None
+            outcomes.append(_ILLEGAL if after is None else _row_outcome(rows, after))
+        elif not can_output(move, rows, grammar):
             outcomes.append(_ILLEGAL)
-        elif move.role is Role.OUTPUT:
-            outcomes.append(_answer_outcome(move.run(rows)))
         else:
-            outcomes.append(_row_outcome(rows, move.run(rows)))
+            outcomes.append(_UNKNOWN_OUTCOME if move.step.name in _UNPREVIEWED else answer_outcome(move.run(rows)))
     return bytes(outcomes)
 
 
@@ -147,7 +166,7 @@ def _row_outcome(before: Rows, after: Rows) -> int:
     return (size if size < 3 else 3 + (size > 5) + (2 * size > before.bit_count())) + 6 * (before.bit_count() <= 2)
 
 
-def _answer_outcome(denotation: Denotation) -> int:
+def answer_outcome(denotation: Denotation) -> int:
     distinct = set(denotation) - {None, *PLACEHOLDERS}
     repeats = 8 * (len(denotation) > len(distinct))
     if len(distinct) != 1:

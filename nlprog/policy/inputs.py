@@ -10,7 +10,8 @@ from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
 from executors.errors import InputError
 from executors.rows import pick
-from executors.table import Column, Kind, Table
+from executors.column import Column, Kind
+from executors.table import Table
 from executors.text import TOKEN, fold
 from nlprog.policy.features import MoveFeatures
 from nlprog.search.graph import Graph

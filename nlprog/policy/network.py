@@ -4,7 +4,7 @@ The decoder keeps no state from step to step. It reads a prefix as a bag of move
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, cast, NamedTuple
 
 import numpy as np
 import torch
@@ -14,16 +14,22 @@ from torch.nn import functional
 
 from executors.operators import OPERATORS
 from nlprog.policy import features
-from nlprog.policy.config import HEADS, PolicyConfig
+from nlprog.policy.config import PolicyConfig
 from nlprog.policy.features import FAMILIES, FEATURE_COUNT
 from nlprog.policy.inputs import POOLS, TAG_SIZES, Input, Vocabulary
-from nlprog.policy.prefix import Prefix
+from nlprog.policy.layers import Attend, Grid, pad
+from nlprog.policy.prefix import Prefix, Steps
+from nlprog.policy.reranker import Candidate, Reranker, describe, result_tokens
 from nlprog.search.graph import Graph
+
+_PLACES = 4
 
 
 class Reading(NamedTuple):
     """A batch of questions after the encoder."""
 
+    states: Tensor
+    """[questions, tokens, width]"""
     summary: Tensor
     """[questions, width]"""
     keys_values: list[Tensor]
@@ -33,45 +39,11 @@ class Reading(NamedTuple):
     parts: Tensor
     """[questions, parts, width]: a vector for each column as each family reads it, and two for each span."""
     move_parts: NDArray[np.int64]
-    """[moves, 7]: each move's fixed features, then FEATURE_COUNT plus the places of its column and spans in `parts`."""
+    """Each move's fixed features, then FEATURE_COUNT plus the places in `parts` of its two columns and two spans."""
     move_bias: Tensor
     """[moves]: how well each move's operator, column and span suit each other."""
     first_move: NDArray[np.int64]
     """[questions]: where each question's moves begin."""
-
-
-class Attend(nn.Module):
-    """A decoder layer: prefixes attend to their own question's tokens."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.keys_values = nn.Linear(width, 2 * width)
-        self.query = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width))
-        self.out = nn.Linear(width, width)
-        self.feed = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width))
-
-    def forward(self, states: Tensor, grid: "Grid", keys_values: Tensor, mask: Tensor) -> Tensor:
-        queries = grid.spread(self.query(states)).unflatten(2, (HEADS, -1)).transpose(1, 2)
-        attended = functional.scaled_dot_product_attention(queries, *keys_values, attn_mask=mask)
-        states = states + self.out(grid.gather(attended.transpose(1, 2).flatten(2)))
-        fed: Tensor = self.feed(states)
-        return states + fed
-
-
-class Grid:
-    """Moves rows between a flat list, grouped by question, and a padded [questions, rows] layout."""
-
-    def __init__(self, owners: NDArray[np.int64], questions: int, device: torch.device) -> None:
-        ranks = np.arange(len(owners)) - np.searchsorted(owners, owners)
-        self.shape = (questions, int(ranks.max(initial=0)) + 1)
-        self.cells = torch.as_tensor(owners * self.shape[1] + ranks, device=device)
-
-    def spread(self, flat: Tensor, padding: float = 0.0) -> Tensor:
-        padded = flat.new_full((self.shape[0] * self.shape[1], *flat.shape[1:]), padding)
-        return padded.index_copy(0, self.cells, flat).unflatten(0, self.shape)
-
-    def gather(self, padded: Tensor) -> Tensor:
-        return padded.flatten(0, 1).index_select(0, self.cells)
 
 
 class Policy(nn.Module):
@@ -95,8 +67,9 @@ class Policy(nn.Module):
         self.features = nn.Parameter(0.3 * torch.randn(FEATURE_COUNT, width))
         self.feature_bias = nn.Parameter(torch.zeros(FEATURE_COUNT))
         self.history = nn.Linear(2 * width, width)
-        self.layers = nn.ModuleList(Attend(width) for _ in range(config.decoder_layers))
+        self.layers = cast(list[Attend], nn.ModuleList(Attend(width) for _ in range(config.decoder_layers)))
         self.norm = nn.LayerNorm(width)
+        self.reranker = Reranker(width, words.embedding_dim, config.dropout)
 
     @property
     def device(self) -> torch.device:
@@ -106,8 +79,8 @@ class Policy(nn.Module):
         return Input(graph, self.vocabulary, self.config.cell_tokens, self.max_tokens)
 
     def read(self, inputs: Sequence[Input]) -> Reading:
-        mask = self._tensor(_pad([np.ones(len(item.tokens), bool) for item in inputs]))
-        tokens, tags = (self._tensor(_pad([getattr(item, name) for item in inputs])).long() for name in ("tokens", "tags"))
+        mask = self._tensor(pad([np.ones(len(item.tokens), bool) for item in inputs]))
+        tokens, tags = (self._tensor(pad([getattr(item, name) for item in inputs])).long() for name in ("tokens", "tags"))
         tag_counts = torch.zeros(*tokens.shape, sum(TAG_SIZES), device=self.device).scatter_(2, tags, 1.0)
         embedded = self.encoder.get_input_embeddings()(tokens) + tag_counts @ self.tags.weight
         states = self.encoder(inputs_embeds=embedded, attention_mask=mask).last_hidden_state
@@ -119,9 +92,17 @@ class Policy(nn.Module):
 
         sizes = np.array([len(item.features.fixed) for item in inputs])
         fixed = np.concatenate([item.features.fixed for item in inputs]).astype(np.int64)
-        operator, family, column, span, other_span = fixed[:, : features.FIXED_FEATURES].T
+        operator, family, column, other_column, span, other_span = fixed[:, : features.FIXED_FEATURES].T
         first_span = FAMILIES * columns.shape[1]
-        places = np.stack([FAMILIES * column + family, first_span + 2 * span, first_span + 2 * other_span + 1], 1)
+        places = np.stack(
+            [
+                FAMILIES * column + family,
+                FAMILIES * other_column + features.SECOND_COLUMN,
+                first_span + 2 * span,
+                first_span + 2 * other_span + 1,
+            ],
+            1,
+        )
         owner = np.repeat(np.arange(len(inputs)), sizes)
         pairings = self.span_columns(spans) @ columns.mT * self.config.width**-0.5
         move_bias = (
@@ -130,10 +111,9 @@ class Policy(nn.Module):
             + self._look_up(pairings, owner, span, column)
         )
         return Reading(
+            states=states,
             summary=(states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True),
-            keys_values=[
-                layer.keys_values(states).unflatten(2, (2, HEADS, -1)).permute(2, 0, 3, 1, 4) for layer in self.layers
-            ],
+            keys_values=[layer.project(states) for layer in self.layers],
             mask=mask[:, None, None],
             parts=parts.unflatten(1, (-1, self.config.width)),
             move_parts=np.concatenate([fixed[:, features.FIXED_FEATURES :], FEATURE_COUNT + places], 1),
@@ -144,7 +124,7 @@ class Policy(nn.Module):
     def forward(self, reading: Reading, owners: NDArray[np.int64], prefixes: Sequence[Prefix]) -> Tensor:
         """[prefixes, slots]: the log-probability of each option, padded with -inf. `owners` must be ascending."""
         grid = Grid(owners, len(reading.summary), self.device)
-        states = reading.summary.index_select(0, self._tensor(owners)) + self._history(reading, owners, prefixes)
+        states = self._history(reading, owners, [prefix.taken for prefix in prefixes])
         for layer, keys_values in zip(self.layers, reading.keys_values, strict=True):
             states = layer(states, grid, keys_values, reading.mask)
         states = self.norm(states) * self.config.width**-0.5
@@ -161,26 +141,37 @@ class Policy(nn.Module):
         scores = scores + reading.move_bias.gather(0, self._tensor(moves))
         return Grid(node, len(prefixes), self.device).spread(scores, -torch.inf).log_softmax(1)
 
-    def _history(self, reading: Reading, owners: NDArray[np.int64], prefixes: Sequence[Prefix]) -> Tensor:
-        """[prefixes, width]: the sum of the parts of each prefix's last step, mixed with that of its earlier ones."""
-        steps = [
-            (2 * i + (step is prefix.taken[-1]), *step) for i, prefix in enumerate(prefixes) for step in prefix.taken
-        ]
+    def rerank(self, reading: Reading, inputs: Sequence[Input], beams: Sequence[Sequence[Candidate]]) -> Tensor:
+        """[questions, candidates]: each beam's log-probabilities with the reranker's corrections, padded with -inf."""
+        candidates = [candidate for beam in beams for candidate in beam]
+        owners = np.repeat(np.arange(len(beams)), list(map(len, beams)))
+        grid = Grid(owners, len(beams), self.device)
+        with torch.no_grad():
+            programs = self._history(reading, owners, [candidate.taken for candidate in candidates])
+            tokens, real = map(self._tensor, result_tokens(beams, self.vocabulary))
+            results = (self.encoder.get_input_embeddings()(tokens) * real[..., None]).sum(1)
+        ids = self._tensor(np.concatenate([describe(i.graph, beam) for i, beam in zip(inputs, beams, strict=True)]))
+        corrections = self.reranker(grid, reading.states.detach(), reading.mask, programs, results, ids)
+        return grid.spread(corrections + corrections.new_tensor([c.log_prob for c in candidates]), -torch.inf)
+
+    def _history(self, reading: Reading, owners: NDArray[np.int64], prefixes: Sequence[Steps]) -> Tensor:
+        """[prefixes, width]: the question, the sum of the last step's parts, and that of the earlier steps', mixed."""
+        steps = [(2 * i + (step is taken[-1]), *step) for i, taken in enumerate(prefixes) for step in taken]
         bags = self.features.new_zeros(2 * len(prefixes), self.config.width)
         if steps:
             taken = np.array(steps)
             owner = owners[taken[:, 0] // 2]
             parts = reading.move_parts[reading.first_move[owner] + taken[:, 1]]
-            shared = np.concatenate([parts[:, :-3], taken[:, 2:]], 1)
-            own = parts[:, -3:] - FEATURE_COUNT + owner[:, None] * reading.parts.shape[1]
+            shared = np.concatenate([parts[:, :-_PLACES], taken[:, 2:]], 1)
+            own = parts[:, -_PLACES:] - FEATURE_COUNT + owner[:, None] * reading.parts.shape[1]
             vectors = _sum_rows(self.features, self._tensor(shared)) + _sum_rows(reading.parts, self._tensor(own))
             bags = bags.index_add(0, self._tensor(taken[:, 0]), vectors)
         history: Tensor = self.history(bags.view(len(prefixes), -1))
-        return history
+        return history + reading.summary.index_select(0, self._tensor(owners))
 
     def _pool(self, pools: list[NDArray[np.bool_]], states: Tensor) -> Tensor:
         """[questions, 1 + items, POOLS * width]: the mean state in each pool. Item 0 stands for none."""
-        weights = functional.pad(self._tensor(_pad(pools)).float(), (0, 0, 0, 0, 1, 0))
+        weights = functional.pad(self._tensor(pad(pools)).float(), (0, 0, 0, 0, 1, 0))
         weights = weights / weights.sum(3, keepdim=True).clamp(min=1)
         return (weights.flatten(1, 2) @ states).view(*weights.shape[:2], -1)
 
@@ -193,11 +184,3 @@ class Policy(nn.Module):
 
 def _sum_rows(vectors: Tensor, rows: Tensor) -> Tensor:
     return vectors.flatten(0, -2).index_select(0, rows.flatten()).unflatten(0, rows.shape).sum(1)
-
-
-def _pad(arrays: list[NDArray[Any]]) -> NDArray[Any]:
-    """Stack arrays of different shapes, with zeros after each."""
-    padded = np.zeros((len(arrays), *map(max, zip(*(array.shape for array in arrays), strict=True))), arrays[0].dtype)
-    for row, array in zip(padded, arrays, strict=True):
-        row[tuple(map(slice, array.shape))] = array
-    return padded

@@ -1,6 +1,7 @@
 """Beginnings of programs, and the trie that a set of programs forms."""
 
 from collections.abc import Iterable
+from typing import TypeAlias
 
 import numpy as np
 
@@ -9,6 +10,9 @@ from executors.program import MAX_STEPS
 from nlprog.policy.features import MoveFeatures, Options
 from nlprog.search.graph import Route, State
 
+Steps: TypeAlias = tuple[list[int], ...]
+"""For each step of a route, its move and the features that it had as an option."""
+
 
 class Prefix:
     """Some row steps, the state that they reach, and the options from there. A slot is a position in the options."""
@@ -16,17 +20,19 @@ class Prefix:
     __slots__ = ("features", "options", "route", "state", "taken")
 
     def __init__(
-        self, features: MoveFeatures, state: State | None = None, route: Route = (), taken: tuple[list[int], ...] = ()
+        self, features: MoveFeatures, state: State | None = None, route: Route = (), taken: Steps = ()
     ) -> None:
         self.features = features
         self.state = state or features.graph.root
         self.route = route
         self.taken = taken
-        """For each step so far, its move and the features that it had as an option."""
         self.options: Options = features.options(self.state)
 
     def route_through(self, slot: int) -> Route:
         return (*self.route, int(self.options.moves[slot]))
+
+    def steps_through(self, slot: int) -> Steps:
+        return (*self.taken, [int(self.options.moves[slot]), *self.options.features[slot].tolist()])
 
     def is_output(self, slot: int) -> bool:
         return self.features.graph.moves[self.options.moves[slot]].role is Role.OUTPUT
@@ -35,7 +41,7 @@ class Prefix:
         graph, route = self.features.graph, self.route_through(slot)
         move = graph.moves[route[-1]]
         state = graph.advance(self.state, move, move.run(self.state.rows))
-        return Prefix(self.features, state, route, (*self.taken, [route[-1], *self.options.features[slot].tolist()]))
+        return Prefix(self.features, state, route, self.steps_through(slot))
 
     def slot_of(self, move: int) -> int:
         (slot,) = (self.options.moves == move).nonzero()[0]

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nlprog.policy.network import Grid, Policy, Reading
+from nlprog.policy.layers import Grid
+from nlprog.policy.network import Policy, Reading
 from nlprog.policy.prefix import Prefix, Trie
 from nlprog.search.graph import Route
 

@@ -7,17 +7,17 @@ from typing import Annotated, TypeAlias
 
 from msgspec import Meta
 
+from executors.column import Column
 from executors.matching import Answer
-from executors.operators import Role
+from executors.operators import Gives, Role
+from executors.parts import Part
 from executors.rows import Rows
-from executors.table import Column
-from nlprog.search.grammar import NO_COLUMN, Move
-from nlprog.search.graph import Graph, Route, State, applies
+from nlprog.search.graph import Graph, Route, State, can_output, try_selection
 from nlprog.search.linking import LinkKind
+from nlprog.search.moves import NO_COLUMN, Move
 from nlprog.search.question import Mention
 from nlprog.settings import Count, Settings
 
-_CELL_OUTPUTS = frozenset({"select", "most_common", "least_common"})
 _Ways: TypeAlias = list[tuple[float, Route]]
 
 
@@ -43,9 +43,14 @@ def explore(graph: Graph, answer: Answer, config: SearchConfig) -> list[Route]:
         return answer.matches(()) or any(map(answer.admits, column.by_value.ascending))
 
     def is_hopeful(move: Move) -> bool:
-        if move.step.name in _CELL_OUTPUTS and isinstance(move.target, Column):
-            return holds_answer(move.target)
-        return answer.is_number or move.step.name == "year" or answer.matches((None,))
+        match move.step.operator.gives:
+            case Gives.CELLS:
+                return holds_answer(move.arguments[0])
+            case Gives.NUMBER:
+                return answer.is_number or answer.matches((None,))
+            case Gives.WORDS:
+                return any(map(answer.admits, move.step.literals or table.by_name))  # type: ignore[arg-type]
+        return answer.is_grouped
 
     outputs = [i for i in tried if moves[i].role is Role.OUTPUT and is_hopeful(moves[i])]
     if not outputs:
@@ -53,23 +58,24 @@ def explore(graph: Graph, answer: Answer, config: SearchConfig) -> list[Route]:
 
     @cache
     def solutions(rows: Rows) -> list[int]:
-        return [i for i in outputs if applies(moves[i], rows, table, grammar) and answer.matches(moves[i].run(rows))]
+        return [i for i in outputs if can_output(moves[i], rows, grammar) and answer.matches(moves[i].run(rows))]
 
     keep_empty = not prune or bool(solutions(0))
-    filters = [i for i in tried if moves[i].links and (keep_empty or moves[i].passing & table.body)]
-    filters.sort(key=lambda i: _cost(graph, moves[i]))
-    selections = [i for i in tried if moves[i].role is Role.SELECTION]
+    steps = [i for i in tried if moves[i].role is not Role.OUTPUT]
+    own = [i for i in steps if i in graph.own_moves and (keep_empty or moves[i].run(table.body))]
+    own.sort(key=lambda i: _cost(graph, moves[i]))
+    shared = [i for i in steps if i not in graph.own_moves]
 
     @cache
     def selected(rows: Rows) -> list[tuple[int, Rows]]:
-        return [(i, moves[i].run(rows)) for i in selections if applies(moves[i], rows, table, grammar)]
+        return [(i, after) for i in shared if (after := try_selection(moves[i], rows, table)) is not None]
 
     entrances: dict[State, list[tuple[State, int]]] = {graph.root: []}
     queue = [graph.root]
     for state in queue:
         if not graph.may_continue(state) or len(queue) >= config.budget:
             break
-        for index, rows in (*graph.legal_filters(state, filters), *selected(state.rows)):
+        for index, rows in (*graph.row_moves(state, own), *selected(state.rows)):
             if (prune and rows == state.rows) or not (rows or keep_empty):
                 continue
             if state.depth + 1 == grammar.max_row_steps and not solutions(rows):
@@ -128,7 +134,8 @@ _LINK_COSTS = {
 def _cost(graph: Graph, move: Move) -> float:
     """How implausible a move is before any learning: long programs, weak links and unnamed columns cost more."""
     unnamed = 0.2 if move.column == NO_COLUMN else _MENTION_COSTS[graph.mentions[move.column][0]]
-    if not move.links:
+    unnamed += 0.0 if move.part is None else 0.2 if move.part in (Part.FIRST, Part.NUMBER, Part.YEAR) else 0.4
+    if move.link_kind is None:
         return 1.0 + unnamed + 0.3 * (move.role is Role.OUTPUT and move.step.name not in ("select", "count"))
-    names_cells = move.step.name in ("equals", "either") and isinstance(move.links[0].literal, str)
-    return 0.6 + (0.0 if names_cells else unnamed) + max(_LINK_COSTS.get(link.kind, 0.0) for link in move.links)
+    names_cells = move.step.name in ("equals", "either") and isinstance(move.step.literals[0], str)
+    return 0.6 + (0.0 if names_cells else unnamed) + _LINK_COSTS.get(move.link_kind, 0.0)

@@ -1,22 +1,34 @@
-"""The graph of machine states. A program is a path through it; the search and the decoder both walk it."""
+"""The graph of machine states. A program is a route through it; the search and the decoder both walk it."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 from executors.operators import Role
 from executors.program import Program
 from executors.rows import Rows
 from executors.table import Table
-from nlprog.search.cues import find_cues
-from nlprog.search.grammar import NO_COLUMN, Grammar, Move, filter_moves, table_moves
-from nlprog.search.linking import LinkKind, link
+from nlprog.search.cues import find_cues, needs_cue
+from nlprog.search.grammar import Grammar
+from nlprog.search.linking import LinkKind, link, quantities
+from nlprog.search.moves import (
+    NO_COLUMN,
+    Move,
+    filter_moves,
+    ranking_moves,
+    table_moves,
+    two_column_moves,
+    verdict_moves,
+)
 from nlprog.search.question import Question
 
 Route: TypeAlias = tuple[int, ...]
 """A program or its beginning, as positions in `Graph.moves`."""
 
 _RELATIVE = frozenset({"next", "previous", "above", "below", "same_as", "more_than", "less_than"})
-_ANY_SIZE = frozenset({"select", "number", "year", "count"})
+_ON_ONE_ROW = _RELATIVE | {"blank", "filled", "share", "percent", "combined", "difference"}
+_ON_ONE_ROW |= {"larger_column", "smaller_column", "largest_column", "smallest_column"}
+_ON_NO_ROWS = frozenset({"select", "count", "whether"})
 
 
 class State(NamedTuple):
@@ -37,24 +49,33 @@ class Graph:
         self.question = Question(question)
         self.table = table
         self.grammar = grammar
-        self.links = link(self.question, table, whole_cells=grammar.plain_select)
+        mentioned = quantities(self.question)
+        self.links = link(self.question, mentioned, table, whole_cells=grammar.plain_select)
         self.mentions = [self.question.mention(column.name) for column in table.columns]
-        self.cues = {name: found for name, found in find_cues(self.question.tokens).items() if name in grammar.operators}
-        self.table_moves = table_moves(table, grammar)
-        self.moves = [*self.table_moves, *filter_moves(self.links, table, grammar)]
+        self.cues = find_cues(self.question.tokens)
+
+        own = [filter_moves(self.links, table)]
+        if not grammar.plain_select:
+            own.append(ranking_moves(self.question, mentioned, table))
+            own.append(verdict_moves(self.question, table))
+            own.append(two_column_moves([mention for mention, _ in self.mentions], table))
+        shared = table_moves(table, grammar)
+        self.moves = [*shared, *(move for move in chain(*own) if move.step.name in grammar.operators)]
+        self.own_moves = range(len(shared), len(self.moves))
+        """The moves that are not the table's."""
         self.root = State(table.body)
         self._topics: list[int] = []
         for found in sorted(self.links, key=lambda link: link.span.start - link.span.end):
-            weighty = found.kind not in (LinkKind.WORD, LinkKind.SIMILAR_WORD) and found.kind < LinkKind.SPELLED_VALUE
-            if weighty and not any(found.span.bits & topic for topic in self._topics):
+            weighty = found.kind <= LinkKind.VALUE_OUT_OF_RANGE and found.kind is not LinkKind.WORD
+            if weighty and found.kind is not LinkKind.SIMILAR_WORD and not any(found.span.bits & t for t in self._topics):
                 self._topics.append(found.span.bits)
 
     def unused_topics(self, used_tokens: int) -> int:
-        """How many of the question's clearly linked spans no filter has used."""
+        """How many of the question's clearly linked spans no step has used."""
         return sum(not topic & used_tokens for topic in self._topics)
 
     def is_cued(self, move: Move) -> bool:
-        return bool(self.cues.get(move.step.name, True))
+        return all(name in self.cues or not needs_cue(name) for name in (move.step.name, move.part))
 
     def may_continue(self, state: State) -> bool:
         return state.depth < self.grammar.max_row_steps
@@ -62,28 +83,41 @@ class Graph:
     def may_use(self, state: State, column: int) -> bool:
         return not (self.grammar.plain_select and column != NO_COLUMN and state.used_columns >> column & 1)
 
-    def legal_filters(self, state: State, candidates: Iterable[int]) -> Iterator[tuple[int, Rows]]:
-        """Those of the candidate filters that may come next, with the rows that each leaves."""
+    def row_moves(self, state: State, candidates: Iterable[int]) -> Iterator[tuple[int, Rows]]:
+        """Those of the candidate filters and selections that may come next, with the rows that each leaves."""
         for index in candidates if self.may_continue(state) else ():
             move = self.moves[index]
-            in_turn = move.links[0].span.start >= state.floor and not move.span_bits & state.used_tokens
-            if in_turn and self.may_use(state, move.column):
-                yield index, state.rows & move.passing
+            if move.span_bits & state.used_tokens:
+                continue
+            if move.passing is not None:
+                if move.spans[0].start >= state.floor and self.may_use(state, move.column):
+                    yield index, state.rows & move.passing
+            elif (rows := try_selection(move, state.rows, self.table)) is not None:
+                yield index, rows
 
     def advance(self, state: State, move: Move, rows: Rows) -> State:
         columns = state.used_columns if move.column == NO_COLUMN else state.used_columns | 1 << move.column
-        floor = move.links[0].span.start + 1 if move.links else 0
+        floor = move.spans[0].start + 1 if move.role is Role.FILTER else 0
         return State(rows, state.depth + 1, state.used_tokens | move.span_bits, columns, move.column, floor)
 
     def program(self, route: Route) -> Program:
         return Program(tuple(self.moves[index].step for index in route))
 
 
-def applies(move: Move, rows: Rows, table: Table, grammar: Grammar) -> bool:
-    """Whether a selection or an output makes sense on these rows. `count` always does, so every path can end."""
+def try_selection(move: Move, rows: Rows, table: Table) -> Rows | None:
+    """The rows after a selection, or None where it is not legal: it must make sense, and change something."""
     name = move.step.name
-    if move.role is Role.OUTPUT:
-        return grammar.plain_select or name in _ANY_SIZE or rows.bit_count() > 1
     if name == "total_row":
-        return rows == table.body
-    return rows not in (0, table.total, table.body if name in _RELATIVE else 0) and move.run(rows) != rows
+        legal = rows == table.body
+    elif name in _RELATIVE:
+        legal = rows not in (0, table.total, table.body)
+    else:
+        legal = rows.bit_count() > (name not in _ON_ONE_ROW)
+    after: Rows = move.run(rows) if legal else rows
+    return None if after == rows else after
+
+
+def can_output(move: Move, rows: Rows, grammar: Grammar) -> bool:
+    """Whether an output makes sense on so many rows. `count` always does, so every route can end."""
+    name = move.step.name
+    return name in _ON_NO_ROWS or grammar.plain_select or rows.bit_count() > (name not in _ON_ONE_ROW)

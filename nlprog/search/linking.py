@@ -1,41 +1,28 @@
 """Linking: which spans of a question could be a filter's value, and on which column."""
 
+import re
 from collections.abc import Iterator
 from enum import IntEnum
 from itertools import groupby
-from os.path import commonprefix
 from typing import NamedTuple
 
-from executors.table import Column, Kind, Table, spaced
+from executors.column import Column, Kind, spaced
+from executors.parts import Part
+from executors.table import Table
 from executors.text import NUMBER_WORDS, words
-from executors.values import NUMBER, Date, Literal, Phrase, date_of, find_dates, number_of
+from executors.values import NUMBER, Bound, Date, Literal, Phrase, date_of, find_dates, number_of
+from nlprog.search.aliases import MAX_ALIAS_WORDS, cells_named, other_names, similar_word
 from nlprog.search.cues import CUE_WORDS
-from nlprog.search.question import MIN_PREFIX, STOP_WORDS, Question, Span
+from nlprog.search.question import STOP_WORDS, Question, Span
 
 MAX_TEXT_LINKS = 14
 MAX_VALUES = 6
 MAX_UNKNOWN_SPANS = 2
 
 _IMPLIED_NUMBERS = {"no": 0, "any": 0, "never": 0, "without": 0, "once": 1, "twice": 2}
-_SYNONYMS = {
-    word: group
-    for group in map(
-        words,
-        (
-            "w win won winner winning victory beat",
-            "l loss lost lose losing defeat",
-            "t d tie tied draw drew",
-            "h home",
-            "a away road",
-            "m male men man",
-            "f female women woman",
-            "usa us american united",
-            "uk gbr british britain kingdom",
-        ),
-    )
-    for word in group
-    if len(word) > 1
-}
+_PLAIN_WORDS = STOP_WORDS | CUE_WORDS
+_DECADE = re.compile(r"\b(1\d|20)?(\d0)['’]?s\b", re.ASCII)
+_FILTERED_PARTS = (Part.GAP, Part.YEARS)
 
 
 class LinkKind(IntEnum):
@@ -62,19 +49,38 @@ class Link(NamedTuple):
     literal: Literal
     rows: int
     """The rows that match."""
+    part: Part | None = None
+    until: Bound | None = None
+    """Where a decade ends; `literal` is where it begins."""
 
 
-def link(question: Question, table: Table, *, whole_cells: bool) -> list[Link]:
+class Quantity(NamedTuple):
+    """A number, date or decade in the question."""
+
+    span: Span
+    value: Bound
+    spelled: bool = False
+    until: float | None = None
+
+
+def link(question: Question, mentioned: list[Quantity], table: Table, *, whole_cells: bool) -> list[Link]:
     """Every candidate value, in question order. With `whole_cells`, text links only to cells quoted in full."""
     texts: list[Link] = []
     values: list[Link] = []
-    mentioned = list(_values(question))[:MAX_VALUES]
+    names = [] if whole_cells else list(_other_names(question))
     for position, column in enumerate(table.columns):
         found = list(_value_links(mentioned, position, column))
         values += found
+        for part in _FILTERED_PARTS if mentioned and not whole_cells else ():
+            if derived := table.parts[position].get(part):
+                values += [link._replace(part=part) for link in _value_links(mentioned, position, derived)]
         if column.kind is not Kind.NUMBER:
             taken = {(link.span, link.rows) for link in found}
-            for kind, span, literal in _text_matches(question, column, whole_cells):
+            matches = list(_text_matches(question, column, whole_cells))
+            for span, name in names:
+                if not any(span.bits & other.bits for _, other, _ in matches) and (cells := cells_named(name, column)):
+                    matches.append((LinkKind.SIMILAR_WORD, span, cells[0] if len(cells) == 1 else Phrase(name)))
+            for kind, span, literal in matches:
                 rows = column.matching(literal) & table.body
                 if rows and (span, rows) not in taken:
                     texts.append(Link(kind, span, position, literal, rows))
@@ -90,30 +96,35 @@ def link(question: Question, table: Table, *, whole_cells: bool) -> list[Link]:
     return sorted(links, key=lambda link: link.span)
 
 
-def _values(question: Question) -> Iterator[tuple[Span, float | Date, bool]]:
-    """The question's dates and numbers, and whether each is spelled as a word."""
-    days = []
+def quantities(question: Question) -> list[Quantity]:
+    found, taken = [], set()
     for match in find_dates(question.text):
-        date = date_of(match)
-        yield question.span_at(*match.span()), date, False
+        found.append(Quantity(question.span_at(*match.span()), date := date_of(match)))
         if date.day:
-            days += [match.start("day"), match.start("month")]
+            taken |= {match.start("day"), match.start("month")}
+    for match in _DECADE.finditer(question.text):
+        start = int((match[1] or ("20" if match[2] < "30" else "19")) + match[2])
+        until = start + (99 if start % 100 == 0 and start < 2000 else 9)
+        found.append(Quantity(question.span_at(*match.span()), float(start), until=float(until)))
+        taken.add(match.start())
     for match in NUMBER.finditer(question.text):
-        if match.end() - len(match[0].lstrip("-")) not in days:
-            yield question.span_at(*match.span()), number_of(match), False
+        if match.start() not in taken:
+            found.append(Quantity(question.span_at(*match.span()), number_of(match)))
     for i, token in enumerate(map(str.lower, question.tokens)):
         if (number := NUMBER_WORDS.get(token, _IMPLIED_NUMBERS.get(token))) is not None:
-            yield Span(i, i + 1), float(number), True
+            found.append(Quantity(Span(i, i + 1), float(number), spelled=True))
+    return found[:MAX_VALUES]
 
 
-def _value_links(values: list[tuple[Span, float | Date, bool]], position: int, column: Column) -> Iterator[Link]:
-    for span, value, spelled in values:
+def _value_links(mentioned: list[Quantity], position: int, column: Column) -> Iterator[Link]:
+    for span, value, spelled, last_year in mentioned:
+        until: Bound | None = last_year
         if column.kind is Kind.DATE:
             has_years = any(date.year for date in column.by_key.ascending[-1:])
             if isinstance(value, Date):
                 value = value if has_years else value._replace(year=0)
             elif has_years and value.is_integer() and 1000 <= value < 3000:
-                value = Date(int(value))
+                value, until = Date(int(value)), last_year and Date(int(last_year))
         if not column.takes(value):
             continue
         index, key = column.ordering(value)
@@ -125,13 +136,14 @@ def _value_links(values: list[tuple[Span, float | Date, bool]], position: int, c
             kind = LinkKind.VALUE_IN_RANGE
         else:
             kind = LinkKind.VALUE_OUT_OF_RANGE
-        yield Link(kind, span, position, value, index[key] & column.body)
+        yield Link(kind, span, position, value, index[key] & column.body, until=until)
 
 
 def _text_matches(question: Question, column: Column, whole_cells: bool) -> Iterator[tuple[LinkKind, Span, Literal]]:
     positions = [i for i, word in enumerate(question.words) if word]
     folded = [question.words[i] for i in positions]
     lowered = question.text.lower()
+    initials = {} if whole_cells else column.cells_by_initials
     covered = 0
     for start, word in enumerate(folded):
         end, cells = start, []
@@ -150,34 +162,32 @@ def _text_matches(question: Question, column: Column, whole_cells: bool) -> Iter
             if any(column.spaced_words[cell] != text for cell in cells):
                 literal = cells[0] if len(cells) == 1 else Phrase(question.text_of(span))
                 yield LinkKind.PHRASE if content > 1 else LinkKind.WORD, span, literal
-        elif not cells and word not in STOP_WORDS and (similar := _similar_word(word, column)):
+        elif not cells and word not in _PLAIN_WORDS and (similar := similar_word(word, column)):
             cells = column.cells_by_word[similar]
             literal = cells[0] if len(cells) == 1 else Phrase(similar)
             if column.matching(literal):  # Folding a folded word can change it again.
                 yield LinkKind.SIMILAR_WORD, Span(positions[start], positions[start] + 1), literal
+        elif not cells and word in initials and word not in _PLAIN_WORDS:
+            yield LinkKind.SIMILAR_WORD, Span(positions[start], positions[start] + 1), initials[word]
         covered = max(covered, end)
     for i, token in enumerate(question.tokens):
         if not question.words[i] and column.by_value[token] and token != "?":
             yield LinkKind.STOP_WORD, Span(i, i + 1), token
 
 
-def _similar_word(word: str, column: Column) -> str | None:
-    """A word of the column that means the same, or starts the same: "won" finds "W", and "Italian" finds "Italy"."""
-    for synonym in _SYNONYMS.get(word, ()):
-        if synonym in column.cells_by_word:
-            return synonym
-    if len(word) < MIN_PREFIX or not word.isalpha() or word in CUE_WORDS:
-        return None
-    candidates = column.words_starting(word[:MIN_PREFIX])
-    shared, best = max(((len(commonprefix([word, other])), other) for other in candidates), default=(0, ""))
-    if best and shared >= min(len(word), len(best)) - 2 and 2 * shared >= max(len(word), len(best)):
-        return best
-    return None
+def _other_names(question: Question) -> Iterator[tuple[Span, str]]:
+    """Each short span's aliases, the longest spans first."""
+    for size in range(MAX_ALIAS_WORDS, 0, -1):
+        for start in range(len(question.words) - size + 1):
+            folded = question.words[start : start + size]
+            if all(folded) and not STOP_WORDS.intersection(folded):
+                for name in other_names(question.tokens[start : start + size], folded):
+                    yield Span(start, start + size), name
 
 
 def _unknown_spans(question: Question, table: Table, links: list[Link]) -> list[Span]:
     """Runs of words that nothing in the table explains. Capitalised ones are names; failing those, any run may be."""
-    explained = STOP_WORDS | CUE_WORDS | {word for column in table.columns for word in words(column.name)}
+    explained = _PLAIN_WORDS | {word for column in table.columns for word in words(column.name)}
     linked = {i for link in links if link.kind < LinkKind.SPELLED_VALUE for i in range(*link.span)}
     free = [word.isalpha() and word not in explained and i not in linked for i, word in enumerate(question.words)]
     named = [is_free and i > 0 and question.tokens[i][0].isupper() for i, is_free in enumerate(free)]

@@ -1,5 +1,6 @@
 """A question as tokens, and where it mentions a table's headers."""
 
+import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from enum import IntEnum
@@ -7,9 +8,9 @@ from typing import NamedTuple
 
 from executors.errors import InputError
 from executors.text import TOKEN, fold, words
+from nlprog.search.aliases import MIN_PREFIX, abbreviates
 
 MAX_TOKENS = 200
-MIN_PREFIX = 4
 
 STOP_WORDS = frozenset(
     words(
@@ -36,6 +37,7 @@ class Mention(IntEnum):
 
     NONE = 0
     PREFIX = 1
+    """A word that starts the same, or that the header abbreviates."""
     PART = 2
     WHOLE = 3
 
@@ -60,10 +62,16 @@ class Question:
 
     def mention(self, header: str) -> tuple[Mention, list[int]]:
         """How well the question names this header, and with which tokens."""
-        wanted = set(words(header))
+        wanted = set(words(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", header)))
         wanted = wanted - STOP_WORDS or wanted - {"a"}
         if exact := [i for i, word in enumerate(self.words) if word in wanted]:
             return Mention.WHOLE if wanted.issubset(self.words) else Mention.PART, exact
         stems = tuple(word[:MIN_PREFIX] for word in wanted if len(word) > 2)
-        loose = [i for i, word in enumerate(self.words) if word.startswith(stems) and word not in STOP_WORDS]
+        content = [(i, word) for i, word in enumerate(self.words) if word.isalpha() and word not in STOP_WORDS]
+        loose = [i for i, word in content if word.startswith(stems)]
+        if not loose and len(header) <= 4 and (short := "".join(words(header))).isalpha():
+            initials = "".join(word[0] for _, word in content)
+            at = initials.find(short) if len(short) > 1 else -1
+            loose = [i for i, _ in content[at : at + len(short)] if at >= 0]
+            loose = loose or [i for i, word in content if abbreviates(short, self.tokens[i].lower())]
         return Mention.PREFIX if loose else Mention.NONE, loose

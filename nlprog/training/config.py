@@ -41,6 +41,8 @@ class ObjectiveConfig(Settings):
 
 class TrainConfig(Settings):
     epochs: Annotated[float, Meta(gt=0, le=1e6)] = 4.0
+    rerank_epochs: Annotated[float, Meta(ge=0, le=1e6)] = 1.0
+    """Epochs for the reranker, after the policy's."""
     batch_size: Count = 32
     learning_rate: Rate = 1e-3
     pretrained_learning_rate: Rate = 1e-4
@@ -48,7 +50,7 @@ class TrainConfig(Settings):
     weight_decay: Rate = 0.01
     max_gradient_norm: Annotated[float, Meta(gt=0)] = 1.0
     evaluations: Count = 4
-    """Dev evaluations, evenly spaced; the last is at the end."""
+    """Dev evaluations, evenly spaced over the policy's training. One more follows the reranker's."""
     log_every: Count = 50
     checkpoint_every: Count = 200
     threads: Annotated[int, Meta(ge=0)] = 0

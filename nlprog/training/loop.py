@@ -10,12 +10,13 @@ from statistics import fmean
 import torch
 
 from executors.errors import InputError
+from nlprog.policy.beam import Diverged
 from nlprog.policy.store import save_policy
 from nlprog.progress import notice, progress
 from nlprog.training.config import Config
 from nlprog.training.corpus import Corpus
 from nlprog.training.run import Record, Run
-from nlprog.training.trainer import Diverged, Trainer
+from nlprog.training.trainer import Trainer
 
 
 def train(config: Config, corpus: Corpus, run: Run, device: torch.device, *, resume: bool = False) -> Trainer:
@@ -52,7 +53,7 @@ def train(config: Config, corpus: Corpus, run: Run, device: torch.device, *, res
 
 def _loop(trainer: Trainer, run: Run, log: "_Log", interrupted: threading.Event) -> None:
     config, total = trainer.config.train, trainer.total_steps
-    evaluations = {max(1, total * (i + 1) // config.evaluations) for i in range(config.evaluations)}
+    evaluations = {total} | {trainer.policy_steps * (i + 1) // config.evaluations for i in range(config.evaluations)}
     for step in progress(range(trainer.step + 1, total + 1), "train"):
         log.recent.append(trainer.train_step())
         if step in evaluations:
@@ -61,8 +62,8 @@ def _loop(trainer: Trainer, run: Run, log: "_Log", interrupted: threading.Event)
             if not scores or scores["dev/accuracy"] > best:
                 save_policy(trainer.policy, run.model_path)
             record = log.write(step, step / trainer.steps_per_epoch, scores)
-            accuracy = f", dev accuracy {scores['dev/accuracy']:.1%}" if scores else ""
-            notice(f"step {step:,}: reward {record['train/reward']:.3f}{accuracy}, {record['seconds']:.0f} s")
+            shown = [f"{name} {record[name]:.3f}" for name in ("train/reward", "dev/accuracy") if name in record]
+            notice(", ".join([f"step {step:,}", *shown, f"{record['seconds']:.0f} s"]))
         elif step % config.log_every == 0:
             log.write(step, step / trainer.steps_per_epoch, {})
         stopping = interrupted.is_set() and step < total

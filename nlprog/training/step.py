@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from executors.errors import ProgramError
 from executors.interpreter import Executor
 from executors.matching import Answer
+from nlprog.policy.beam import beam_search
 from nlprog.policy.inputs import Input
+from nlprog.policy.layers import pad
 from nlprog.policy.network import Policy
 from nlprog.policy.prefix import Trie
 from nlprog.policy.scoring import TrieScores
@@ -81,6 +84,23 @@ def grow_memories(problems: Sequence[Problem], tried: Attempt, capacity: int) ->
     ):
         if found := {route: p for route, p, reward in zip(routes, log_probs, rewards, strict=False) if reward}:
             problem.remember(memory, found, capacity)
+
+
+def rerank_loss(policy: Policy, problems: Sequence[Problem]) -> tuple[Tensor, dict[str, float]]:
+    """Per question, the negative log of the reranked beam's mass on right answers; 0 if the beam has none.
+
+    The beam is made with dropout on. That makes the policy err on questions that it has learnt, as it will on new ones.
+    """
+    inputs = [problem.input for problem in problems]
+    with torch.no_grad():
+        reading = policy.read(inputs)
+        beams = beam_search(policy, reading, inputs)
+    log_probs = policy.rerank(reading, inputs, beams).log_softmax(1)
+    verdicts = [np.array([p.answer.matches(c.denotation) for c in beam]) for p, beam in zip(problems, beams, strict=True)]
+    right = torch.as_tensor(pad(verdicts), device=policy.device)
+    hopeful = right.any(1)
+    loss = -log_probs.masked_fill(~right & hopeful[:, None], -torch.inf).logsumexp(1) * hopeful
+    return loss, {"rerank/loss": loss.mean().item(), "rerank/beam_recall": hopeful.float().mean().item()}
 
 
 def step_metrics(tried: Attempt, loss: Tensor, config: ObjectiveConfig, objective: Objective) -> dict[str, float]:

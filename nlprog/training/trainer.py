@@ -12,7 +12,7 @@ import torch
 
 from executors.errors import InputError
 from executors.interpreter import Executor, interpret
-from nlprog.policy.beam import predict
+from nlprog.policy.beam import Diverged, predict
 from nlprog.policy.device import mixed_precision
 from nlprog.policy.network import Policy
 from nlprog.policy.store import load_policy, new_policy
@@ -20,13 +20,9 @@ from nlprog.search.graph import Route
 from nlprog.training.config import Config, TrainConfig
 from nlprog.training.corpus import Corpus
 from nlprog.training.objectives import find_objective
-from nlprog.training.step import Problem, attempt, grow_memories, score_memories, step_metrics
+from nlprog.training.step import Problem, attempt, grow_memories, rerank_loss, score_memories, step_metrics
 
 _BATCHES_PER_BUCKET = 40
-
-
-class Diverged(InputError):
-    """The loss or its gradient is not finite. The weights have not been touched."""
 
 
 class Trainer:
@@ -57,7 +53,8 @@ class Trainer:
         self.problems = corpus.problems(self.policy, memories)
         self._dev_inputs = corpus.inputs("dev", self.policy)
         self.steps_per_epoch = math.ceil(len(self.problems) / config.train.batch_size)
-        self.total_steps = math.ceil(config.train.epochs * self.steps_per_epoch)
+        self.policy_steps = math.ceil(config.train.epochs * self.steps_per_epoch)
+        self.total_steps = self.policy_steps + math.ceil(config.train.rerank_epochs * self.steps_per_epoch)
         self._lengths = tuple(len(problem.input.tokens) for problem in self.problems)
 
     def state(self) -> dict[str, Any]:
@@ -75,31 +72,39 @@ class Trainer:
         return [self.problems[i] for i in batches[position]]
 
     def train_step(self) -> dict[str, float]:
+        """Train the policy on the next batch or, once the policy is done, the reranker."""
         config, problems = self.config, self.batch(self.step)
-        torch.default_generator.manual_seed(seed := int(np.random.SeedSequence([config.seed, self.step]).generate_state(1)[0]))
-        if self.policy.device.type == "cuda":
-            torch.cuda.manual_seed_all(seed)
+        _seed(config.seed, self.step)
         if not self.policy.training:
             self.policy.train()
+        if self.step >= self.policy_steps:
+            with mixed_precision(self.policy.device):
+                loss, metrics = rerank_loss(self.policy, problems)
+            self._update(loss, self.step - self.policy_steps, self.total_steps - self.policy_steps)
+            return metrics
         with mixed_precision(self.policy.device):
             scores = score_memories(self.policy, problems)
             tried = attempt(scores, problems, self.objective, config.objective, self.executor)
         loss = self.objective.loss(tried.rollout, config.objective) - config.objective.entropy_weight * tried.entropy
-        self.optimizer.zero_grad()
-        (loss.sum() / config.train.batch_size).backward()
-        parameters = [parameter for group in self.optimizer.param_groups for parameter in group["params"]]
-        norm = torch.nn.utils.clip_grad_norm_(parameters, config.train.max_gradient_norm, foreach=True)
-        if not (norm + loss.sum()).isfinite():
-            raise Diverged(f"the loss or its gradient is NaN or infinite at step {self.step + 1}")
-
-        warmup = min(config.train.warmup_steps, math.ceil(self.total_steps / 10))
-        for group in self.optimizer.param_groups:
-            group["lr"] = group["peak_lr"] * min((self.step + 1) / warmup, 1 - self.step / self.total_steps)
-        self.optimizer.step()
+        self._update(loss, self.step, self.policy_steps)
         if self.objective.memory:
             grow_memories(problems, tried, config.search.capacity)
-        self.step += 1
         return step_metrics(tried, loss, config.objective, self.objective)
+
+    def _update(self, loss: torch.Tensor, done: int, steps: int) -> None:
+        """One optimiser step, at a rate that warms up and then falls to zero over `steps`."""
+        config = self.config.train
+        self.optimizer.zero_grad()
+        (loss.sum() / config.batch_size).backward()
+        parameters = [parameter for group in self.optimizer.param_groups for parameter in group["params"]]
+        norm = torch.nn.utils.clip_grad_norm_(parameters, config.max_gradient_norm, foreach=True)
+        if not (norm + loss.sum()).isfinite():
+            raise Diverged(f"the loss or its gradient is NaN or infinite at step {self.step + 1}")
+        warmup = min(config.warmup_steps, math.ceil(steps / 10))
+        for group in self.optimizer.param_groups:
+            group["lr"] = group["peak_lr"] * min((done + 1) / warmup, 1 - done / steps)
+        self.optimizer.step()
+        self.step += 1
 
     def evaluate(self) -> dict[str, float]:
         """The dataset's own measures on dev; none if it has no dev split."""
@@ -110,10 +115,18 @@ class Trainer:
         return {f"dev/{name}": value for name, value in scores.items()}
 
 
+def _seed(seed: int, step: int) -> None:
+    # torch.manual_seed would do, but it records a stack trace for each kind of accelerator on every call.
+    mixed = int(np.random.SeedSequence([seed, step]).generate_state(1)[0])
+    torch.default_generator.manual_seed(mixed)
+    for generator in torch.cuda.default_generators:
+        generator.manual_seed(mixed)
+
+
 def _executor(name: str) -> Executor:
     if name == "interpreter":
         return interpret
-    from executors.duckdb_executor import DuckDBExecutor
+    from executors.sql import DuckDBExecutor
 
     return DuckDBExecutor()
 

@@ -1,0 +1,161 @@
+"""A typed column. Its kind, keys and indexes are worked out when first needed."""
+
+import sys
+from bisect import bisect_left
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import cached_property
+from typing import Any
+
+from executors.rows import Index, Rows, pick
+from executors.text import words
+from executors.units import in_one_unit
+from executors.values import NUMBER, Bound, Date, Literal, Phrase, Value, first_date, first_number, is_plain_number
+
+PLACEHOLDERS = frozenset({"-", "--", "–", "—", "−", "?", "n/a", "N/A"})
+"""Cells that stand for "nothing here"."""
+
+
+class Kind(IntEnum):
+    TEXT = 0
+    NUMBER = 1
+    """Every filled cell is a plain number, and the column holds numbers."""
+    MEASURE = 2
+    """Text that is ordered and added by the first number in each cell, such as "12 km" or "3:02"."""
+    DATE = 3
+    """Text that is ordered by the first date in each cell."""
+
+
+class Column:
+    def __init__(self, name: str, cells: Sequence[str], body: Rows, kind: Kind | None = None) -> None:
+        self.name = name
+        self.cells = cells
+        """The text of each cell; "" when empty."""
+        self.body = body
+        """The table's rows, less its total rows."""
+        self._kind = kind
+        self._date_indexes: dict[tuple[int, int], Index] = {}
+
+    @cached_property
+    def kind(self) -> Kind:
+        if self._kind is not None:
+            return self._kind
+        filled = set(self.cells[: self.body.bit_length()]) - PLACEHOLDERS - {""}
+        if filled and all(map(is_plain_number, filled)):
+            return Kind.NUMBER
+        if 2 * sum(bool(date and date.month) for date in map(first_date, filled)) > len(filled):
+            return Kind.DATE
+        if 2 * sum(first_number(cell) is not None for cell in filled) > len(filled):
+            return Kind.MEASURE
+        return Kind.TEXT
+
+    @cached_property
+    def keys(self) -> list[Any]:
+        """What each cell is ordered by: a `Date` in a date column, else a float; None if it has none."""
+        if self.kind is Kind.TEXT:
+            return [None] * len(self.cells)
+        distinct = list(dict.fromkeys(self.cells))
+        keys = list(map(first_date, distinct)) if self.kind is Kind.DATE else in_one_unit(distinct)
+        key_of = dict(zip(distinct, keys, strict=True))
+        return [key_of[cell] for cell in self.cells]
+
+    @cached_property
+    def is_clock(self) -> bool:
+        """Whether the numbers are times such as 3:02.5, counted in seconds."""
+        if self.kind is not Kind.MEASURE:
+            return False
+        matches = [match for match in map(NUMBER.search, set(self.cells)) if match]
+        return 2 * sum(bool(match["clock"]) for match in matches) > len(matches)
+
+    @cached_property
+    def amounts(self) -> list[Any]:
+        """What each cell adds to a sum: its key, unless a benchmark's loader sets these to mimic its own engine."""
+        return self.keys
+
+    @cached_property
+    def values(self) -> list[Value]:
+        """What each cell gives as an answer."""
+        return self.keys if self.kind is Kind.NUMBER else [cell or None for cell in self.cells]
+
+    @cached_property
+    def by_key(self) -> Index:
+        return Index(self.keys)
+
+    @cached_property
+    def by_value(self) -> Index:
+        return self.by_key if self.kind is Kind.NUMBER else Index(self.values)
+
+    @cached_property
+    def blanks(self) -> Rows:
+        """The rows whose cell is empty or a placeholder."""
+        return self.by_value.any_of(self.by_value.positions.keys() & {None, *PLACEHOLDERS})
+
+    @cached_property
+    def spaced_words(self) -> dict[str, str]:
+        """Each distinct text cell's folded words, with a space before and after each."""
+        return {cell: spaced(words(cell)) for cell in self.by_value.positions if isinstance(cell, str)}
+
+    @cached_property
+    def cells_by_word(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for cell, text in self.spaced_words.items():
+            for word in dict.fromkeys(text.split()):
+                index.setdefault(word, []).append(cell)
+        return index
+
+    @cached_property
+    def cells_by_initials(self) -> dict[str, str]:
+        """Cells with three to five capitalised words, such as "New York City", by their lower-cased initials."""
+        capitals = ((cell, [w[0] for w in cell.split() if w[0].isupper()]) for cell in self.spaced_words)
+        return {"".join(letters).lower(): cell for cell, letters in capitals if 3 <= len(letters) <= 5}
+
+    @cached_property
+    def _sorted_words(self) -> list[str]:
+        return sorted(self.cells_by_word)
+
+    def words_starting(self, prefix: str) -> list[str]:
+        known = self._sorted_words
+        return known[bisect_left(known, prefix) : bisect_left(known, prefix + chr(sys.maxunicode))]
+
+    def containing(self, phrase: Sequence[str]) -> list[str]:
+        """The distinct cells in which these folded words stand in a row."""
+        if phrase[-1] not in self.cells_by_word:
+            return []
+        text = spaced(phrase)
+        return [cell for cell in self.cells_by_word[phrase[-1]] if text in self.spaced_words[cell]]
+
+    def ordering(self, bound: Bound) -> tuple[Index, Any]:
+        """The index and key that compare cells with `bound`. Dates compare on the parts that `bound` knows."""
+        if not isinstance(bound, Date):
+            return self.by_key, bound
+        parts = bound.known
+        if (parts.start, parts.stop) not in self._date_indexes:
+            keys = [date[parts] if date and date[parts.start] else None for date in self.keys]
+            self._date_indexes[parts.start, parts.stop] = Index(keys)
+        return self._date_indexes[parts.start, parts.stop], bound[parts]
+
+    def keys_at(self, rows: Rows) -> list[Any]:
+        return pick(self.keys, rows & self.by_key.keyed)
+
+    def values_at(self, rows: Rows) -> list[Any]:
+        return pick(self.values, rows & self.by_value.keyed)
+
+    def matching(self, literal: Literal) -> Rows:
+        if isinstance(literal, str):
+            return self.by_value[literal]
+        if isinstance(literal, Phrase):
+            return self.by_value.any_of(self.containing(words(literal.text)))
+        index, key = self.ordering(literal)
+        return index[key]
+
+    def takes(self, literal: Literal) -> bool:
+        """Whether `literal` has a type that this column can be compared with."""
+        if isinstance(literal, Date):
+            return self.kind is Kind.DATE and any(literal)
+        if isinstance(literal, float):
+            return self.kind in (Kind.NUMBER, Kind.MEASURE)
+        return self.kind is not Kind.NUMBER and (isinstance(literal, str) or bool(words(literal.text)))
+
+
+def spaced(phrase: Sequence[str]) -> str:
+    return f" {' '.join(phrase)} "

@@ -1,0 +1,91 @@
+"""Outputs that group rows by a column's values. Empty cells form no group; groups come in order of first row."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from math import fsum
+from statistics import fmean
+from typing import Any
+
+from executors.column import Column
+from executors.operators.declaration import Cells, Number, Numeric, Pairs, output
+from executors.operators.outputs import PLACES
+from executors.rows import Rows, pick
+from executors.values import Denotation, tidy
+
+
+@output
+def most_common(rows: Rows, column: Column) -> Cells:
+    """The values that occur most often."""
+    return _best(max, Counter(column.values_at(rows)))
+
+
+@output
+def least_common(rows: Rows, column: Column) -> Cells:
+    """The values that occur least often."""
+    return _best(min, Counter(column.values_at(rows)))
+
+
+@output
+def count_range(rows: Rows, column: Column) -> Number:
+    """How many more rows the most common value has than the least common."""
+    counts = Counter(column.values_at(rows)).values()
+    return (float(max(counts) - min(counts)) if counts else None,)
+
+
+@output
+def largest_sum(rows: Rows, column: Column, of: Numeric) -> Cells:
+    """The groups with the largest sum."""
+    return _best(max, _figures(fsum, rows, column, of))
+
+
+@output
+def smallest_sum(rows: Rows, column: Column, of: Numeric) -> Cells:
+    """The groups with the smallest sum."""
+    return _best(min, _figures(fsum, rows, column, of))
+
+
+@output
+def largest_average(rows: Rows, column: Column, of: Numeric) -> Cells:
+    """The groups with the largest mean."""
+    return _best(max, _figures(fmean, rows, column, of))
+
+
+@output
+def smallest_average(rows: Rows, column: Column, of: Numeric) -> Cells:
+    """The groups with the smallest mean."""
+    return _best(min, _figures(fmean, rows, column, of))
+
+
+@output
+def count_by(rows: Rows, column: Column) -> Pairs:
+    """Each group with its number of rows."""
+    return tuple((value, float(size)) for value, size in Counter(column.values_at(rows)).items())
+
+
+@output
+def sum_by(rows: Rows, column: Column, of: Numeric) -> Pairs:
+    """Each group with its sum."""
+    return tuple(_figures(fsum, rows, column, of).items())
+
+
+@output
+def average_by(rows: Rows, column: Column, of: Numeric) -> Pairs:
+    """Each group with its mean."""
+    return tuple(_figures(fmean, rows, column, of).items())
+
+
+def _figures(reduce: Callable[[list[float]], float], rows: Rows, column: Column, of: Column) -> dict[Any, float | None]:
+    """Each group's figure; None for a group without numbers."""
+    rows &= column.by_value.keyed
+    groups: dict[Any, list[float]] = {}
+    for value, key in zip(pick(column.values, rows), pick(of.keys, rows), strict=True):
+        group = groups.setdefault(value, [])
+        if key is not None:
+            group.append(key)
+    return {value: tidy(reduce(keys)) if keys else None for value, keys in groups.items()}
+
+
+def _best(extreme: Callable[..., Any], figures: Mapping[Any, float | None]) -> Denotation:
+    rounded = {value: round(figure, PLACES) for value, figure in figures.items() if figure is not None}
+    best = extreme(rounded.values(), default=None)
+    return tuple(value for value, figure in rounded.items() if figure == best)

@@ -1,0 +1,58 @@
+"""Pieces that the policy and the reranker share."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from nlprog.policy.config import HEADS
+
+
+class Grid:
+    """Moves rows between a flat list, grouped by question, and a padded [questions, rows] layout."""
+
+    def __init__(self, owners: NDArray[np.int64], questions: int, device: torch.device) -> None:
+        ranks = np.arange(len(owners)) - np.searchsorted(owners, owners)
+        self.shape = (questions, int(ranks.max(initial=0)) + 1)
+        self.cells = torch.as_tensor(owners * self.shape[1] + ranks, device=device)
+
+    def spread(self, flat: Tensor, padding: float = 0.0) -> Tensor:
+        padded = flat.new_full((self.shape[0] * self.shape[1], *flat.shape[1:]), padding)
+        return padded.index_copy(0, self.cells, flat).unflatten(0, self.shape)
+
+    def gather(self, padded: Tensor) -> Tensor:
+        return padded.flatten(0, 1).index_select(0, self.cells)
+
+
+class Attend(nn.Module):
+    """A decoder layer: prefixes attend to their own question's tokens."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.keys_values = nn.Linear(width, 2 * width)
+        self.query = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width))
+        self.out = nn.Linear(width, width)
+        self.feed = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width))
+
+    def project(self, tokens: Tensor) -> Tensor:
+        """[2, questions, heads, tokens, width / heads]: keys and values, which every pass over a batch shares."""
+        keys_values: Tensor = self.keys_values(tokens)
+        return keys_values.unflatten(2, (2, HEADS, -1)).permute(2, 0, 3, 1, 4)
+
+    def forward(self, states: Tensor, grid: Grid, keys_values: Tensor, mask: Tensor) -> Tensor:
+        queries = grid.spread(self.query(states)).unflatten(2, (HEADS, -1)).transpose(1, 2)
+        attended = functional.scaled_dot_product_attention(queries, keys_values[0], keys_values[1], attn_mask=mask)
+        states = states + self.out(grid.gather(attended.transpose(1, 2).flatten(2)))
+        fed: Tensor = self.feed(states)
+        return states + fed
+
+
+def pad(arrays: list[NDArray[Any]]) -> NDArray[Any]:
+    """Stack arrays of different shapes, with zeros after each."""
+    padded = np.zeros((len(arrays), *map(max, zip(*(array.shape for array in arrays), strict=True))), arrays[0].dtype)
+    for row, array in zip(padded, arrays, strict=True):
+        row[tuple(map(slice, array.shape))] = array
+    return padded

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeAlias
 
 from executors.text import strip_accents
 from executors.values import DATE_PATTERNS, NUMBER, Denotation, Value, date_of, number_of, render
@@ -13,6 +13,9 @@ _TOLERANCE = 1e-6
 _ASCII = str.maketrans("‘’´`“”‐‑‒–—−", "''''\"\"------")
 _DIGIT_NOTE = re.compile(r"\[\d+\]")
 _UNIT = re.compile(r"(?:st|nd|rd|th|%|k?m|kg)?(?: [a-z]+\.?)?(?: \([a-z ]+\))?", re.IGNORECASE)
+
+Items: TypeAlias = str | float | Sequence[str | float | Sequence[str | float | None]]
+"""An answer as users write it: one item, a list of items, or a list of rows."""
 
 
 class Answer(Protocol):
@@ -65,6 +68,11 @@ class SetAnswer:
             isinstance(self._gold[0].typed, float) or bool(NUMBER.fullmatch(self._gold[0].text))
         )
 
+    @classmethod
+    def of(cls, answer: Items) -> "SetAnswer":
+        items = [answer] if isinstance(answer, str | int | float) else answer
+        return cls([_text(i) if isinstance(i, str | int | float) else list(map(_text, i)) for i in items if i != ""])
+
     def __repr__(self) -> str:
         return f"SetAnswer({list(self.items)})"
 
@@ -96,6 +104,10 @@ def canonicalize(text: str) -> str:
     if number and not number["clock"] and _UNIT.fullmatch(text, number.end()):
         return render(number_of(number))
     return text
+
+
+def _text(item: str | float | None) -> str:
+    return str(item) if isinstance(item, int) else render(item)
 
 
 def _row_text(row: Sequence[str]) -> str:

@@ -65,13 +65,13 @@ def count_by(rows: Rows, column: Column) -> Pairs:
 @output
 def sum_by(rows: Rows, column: Column, of: Numeric) -> Pairs:
     """Each group with its sum."""
-    return tuple(_figures(fsum, rows, column, of).items())
+    return _pairs(_figures(fsum, rows, column, of))
 
 
 @output
 def average_by(rows: Rows, column: Column, of: Numeric) -> Pairs:
     """Each group with its mean."""
-    return tuple(_figures(fmean, rows, column, of).items())
+    return _pairs(_figures(fmean, rows, column, of))
 
 
 def _figures(reduce: Callable[[list[float]], float], rows: Rows, column: Column, of: Column) -> dict[Any, float | None]:
@@ -82,7 +82,11 @@ def _figures(reduce: Callable[[list[float]], float], rows: Rows, column: Column,
         group = groups.setdefault(value, [])
         if key is not None:
             group.append(key)
-    return {value: tidy(reduce(keys)) if keys else None for value, keys in groups.items()}
+    return {value: reduce(keys) if keys else None for value, keys in groups.items()}
+
+
+def _pairs(figures: Mapping[Any, float | None]) -> Denotation:
+    return tuple((value, figure and tidy(figure)) for value, figure in figures.items())
 
 
 def _best(extreme: Callable[..., Any], figures: Mapping[Any, float | None]) -> Denotation:

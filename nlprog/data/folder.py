@@ -7,7 +7,6 @@ import msgspec
 
 from executors.errors import InputError
 from executors.matching import SetAnswer
-from executors.values import render
 from nlprog.data.csv_table import read_table
 from nlprog.data.dataset import Dataset, Example, split_lines
 
@@ -47,6 +46,5 @@ class Folder(Dataset):
 
     def _example(self, line: _Line, place: str) -> Example:
         table = self._read_table(self._path / line.table.replace("\\", "/"))
-        items = line.answer if isinstance(line.answer, list) else [line.answer]
-        answer = SetAnswer([list(map(render, i)) if isinstance(i, list) else render(i) for i in items if i != ""])
+        answer = SetAnswer.of(line.answer)
         return Example(place if line.id is None else " ".join(str(line.id).split()), line.question, table, answer)

@@ -1,0 +1,58 @@
+"""Rewards for programs or SQL text, for training any model from answers. Nothing here needs torch."""
+
+import os
+from functools import cache
+from typing import Any, NamedTuple
+
+from executors.errors import ProgramError
+from executors.interpreter import Executor, interpret
+from executors.matching import Items, SetAnswer
+from executors.program import Program
+from executors.sql.sandbox import Sandbox
+from executors.table import Table
+from executors.values import Denotation, Value, answer_items, tidy
+
+
+class Score(NamedTuple):
+    reward: float
+    """1 if the result matches the answer by WikiTableQuestions' rules, else 0."""
+    result: list[str | list[str]]
+    error: str | None = None
+    """Why the program or query did not run."""
+
+
+def score_program(program: Program | str, table: Table, answer: Items, executor: Executor = interpret) -> Score:
+    try:
+        return _score(executor(Program.parse(program) if isinstance(program, str) else program, table), answer)
+    except ProgramError as error:
+        return Score(0.0, [], str(error))
+
+
+def score_sql(sql: str, table: Table, answer: Items, sandbox: Sandbox | None = None) -> Score:
+    """Score one DuckDB query on the table `data`. Pass a `Sandbox` of your own for other limits, or one per thread."""
+    try:
+        rows = (sandbox or _shared_sandbox(os.getpid())).run(sql, table)
+    except ProgramError as error:
+        return Score(0.0, [], str(error))
+    cells = [[_value(cell) for cell in row] for row in rows]
+    if SetAnswer.of(answer).is_grouped:
+        return _score(tuple(tuple(row) for row in cells), answer)  # type: ignore[misc]
+    return _score(tuple(cell for row in cells for cell in row), answer)
+
+
+@cache
+def _shared_sandbox(process: int) -> Sandbox:
+    """One per process: a forked worker must not share its parent's pipes."""
+    return Sandbox()
+
+
+def _score(denotation: Denotation, answer: Items) -> Score:
+    return Score(float(SetAnswer.of(answer).matches(denotation)), answer_items(denotation))
+
+
+def _value(cell: Any) -> Value:
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    if isinstance(cell, int | float) and abs(cell) < 1e308:
+        return tidy(float(cell))
+    return None if cell is None else str(cell)

@@ -1,0 +1,7 @@
+"""Programs as SQL, and DuckDB as a second executor."""
+
+from executors.sql.compiler import DIALECTS, compile_program, to_sql
+from executors.sql.duck import DuckDBExecutor
+from executors.sql.schema import Schema
+
+__all__ = ["DIALECTS", "DuckDBExecutor", "Schema", "compile_program", "to_sql"]

@@ -1,0 +1,34 @@
+"""From a program to a sqlglot tree, and on to a dialect's text."""
+
+from sqlglot import Dialect, exp
+
+from executors.errors import InputError
+from executors.interpreter import bind
+from executors.program import Program
+from executors.sql.conditions import ROW_STEPS
+from executors.sql.outputs import OUTPUTS
+from executors.sql.query import Query
+from executors.sql.schema import Schema
+from executors.table import Table
+
+DIALECTS = ("duckdb", "sqlite", "postgres")
+
+
+def compile_program(program: Program, table: Table) -> exp.Select:
+    """The program as one query on the table that `Schema` describes."""
+    query = Query(table, Schema.of(table)).body()
+    *steps, output = program.steps
+    for step in steps:
+        query = ROW_STEPS[step.name](query, *bind(step, table))
+    return OUTPUTS[output.name](query, *bind(output, table))
+
+
+def to_sql(program: Program, table: Table, dialect: str = "duckdb", *, pretty: bool = False) -> str:
+    if dialect not in DIALECTS:
+        raise InputError(f"unknown SQL dialect {dialect!r}: choose from {', '.join(DIALECTS)}")
+    tree = compile_program(program, table)
+    # Nothing that is sorted is ever NULL. Asking for the dialect's own order keeps NULLS LAST out of the text.
+    nulls = Dialect.get_or_raise(dialect).NULL_ORDERING
+    for order in tree.find_all(exp.Ordered):
+        order.set("nulls_first", nulls == ("nulls_are_large" if order.args.get("desc") else "nulls_are_small"))
+    return tree.sql(dialect, pretty=pretty, copy=False)

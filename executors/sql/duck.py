@@ -1,0 +1,70 @@
+"""DuckDB as an executor."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import duckdb
+
+from executors.interpreter import bind
+from executors.operators import Gives
+from executors.program import Program
+from executors.sql.compiler import to_sql
+from executors.sql.schema import TABLE_NAME, Schema
+from executors.table import Table
+from executors.values import Denotation, Duration, Value, tidy
+
+CLOSED_OFF: dict[str, Any] = {
+    "enable_external_access": False,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "allow_community_extensions": False,
+    "threads": 1,
+}
+"""No files, no network and no extensions."""
+_KEEPS_UNIT = frozenset({"sum", "average", "max", "min", "range", "combined", "difference"})
+
+
+class DuckDBExecutor:
+    """Runs a program as SQL. Call it as you would `interpret`."""
+
+    def __init__(self) -> None:
+        self._connection = duckdb.connect(config=CLOSED_OFF)
+        self._loaded: Table | None = None
+
+    def __call__(self, program: Program, table: Table) -> Denotation:
+        sql = to_sql(program, table)
+        if table is not self._loaded:
+            self._loaded = None
+            load(self._connection, *pack(Schema.of(table)))
+            self._loaded = table
+        return denotation_of(program, table, self._connection.execute(sql).fetchall())
+
+
+def pack(schema: Schema) -> tuple[str, list[str], list[str]]:
+    """What `load` takes. Columns travel as JSON, which DuckDB reads far faster than Python lists."""
+    return schema.create_statement(), [f.type for f in schema.fields], [json.dumps(f.values) for f in schema.fields]
+
+
+def load(connection: duckdb.DuckDBPyConnection, create: str, types: list[str], columns: list[str]) -> None:
+    connection.execute(f"DROP TABLE IF EXISTS {TABLE_NAME}").execute(create)
+    unpacked = ", ".join(f"""unnest(from_json(?, '["{name}"]'))""" for name in types)
+    connection.execute(f"INSERT INTO {TABLE_NAME} SELECT {unpacked}", columns)
+
+
+def denotation_of(program: Program, table: Table, rows: Iterable[Sequence[Any]]) -> Denotation:
+    """The rows that a program's SQL returned, in any dialect, as the interpreter would give them."""
+    output = program.steps[-1]
+    is_time = output.name in _KEEPS_UNIT and bind(output, table)[0].is_clock
+    is_computed = output.operator.gives is Gives.NUMBER and output.name not in ("max", "min")
+
+    def value(row: Sequence[Any]) -> Value:
+        first = row[0] if row[0] is None or isinstance(row[0], str) else float(row[0])
+        if len(row) == 2 and first is not None:
+            return first, None if row[1] is None else tidy(float(row[1]))
+        if not isinstance(first, float):
+            return first
+        number = tidy(first) if is_computed else first
+        return Duration(number) if is_time else number
+
+    return tuple(map(value, rows))

@@ -1,0 +1,139 @@
+"""Outputs in SQL."""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from typing import TypeAlias
+
+from sqlglot import exp
+
+from executors.column import Column
+from executors.operators.outputs import PLACES
+from executors.sql.query import Node, Query, ascending, constant
+from executors.table import Table
+
+_Aggregate: TypeAlias = type[exp.Func]
+
+
+def _count() -> Node:
+    return exp.Count(this=exp.Star())
+
+
+def _of(aggregate: _Aggregate, query: Query, column: Column) -> Node:
+    return aggregate(this=query.schema.key(column))
+
+
+def _divide(number: Node, divisor: Node) -> Node:
+    return number / exp.Nullif(this=divisor, expression=exp.convert(0))
+
+
+def _rounded(figure: Node) -> Node:
+    figure.type = exp.DataType.build("DOUBLE")  # So that PostgreSQL, which rounds only decimals, gets a cast.
+    return exp.Round(this=figure, decimals=exp.convert(PLACES))
+
+
+def _select(query: Query, column: Column) -> exp.Select:
+    select = query.select(query.schema.value(column))
+    # A plain scan keeps the rows' order. A join, which is what IN (SELECT ...) becomes, need not.
+    joins = any(node.args.get("query") for node in select.find_all(exp.In))
+    return select.order_by(ascending(query.schema.row_id())) if joins else select
+
+
+def _aggregate(aggregate: _Aggregate, query: Query, column: Column) -> exp.Select:
+    return query.select(_of(aggregate, query, column))
+
+
+def _count_distinct(query: Query, column: Column) -> exp.Select:
+    return query.select(exp.Count(this=exp.Distinct(expressions=[query.schema.value(column)])))
+
+
+def _percent(query: Query, table: Table) -> exp.Select:
+    return query.select(_divide(_count() * 100, query.body().scalar(_count())))
+
+
+def _share(query: Query, column: Column) -> exp.Select:
+    total = _of(exp.Sum, query, column)
+    return query.select(_divide(total * 100, query.body().scalar(total)))
+
+
+def _whether(query: Query, table: Table, then: str, otherwise: str) -> exp.Select:
+    return query.select(exp.case().when(_count() > 0, constant(then)).else_(constant(otherwise)))
+
+
+def _headers(aggregate: _Aggregate, query: Query, *targets: Column | Table) -> exp.Select:
+    columns: Sequence[Column] = query.table.series if isinstance(targets[0], Table) else targets  # type: ignore[assignment]
+    if not columns:
+        return exp.select(exp.null()).where(exp.false())
+    sums: list[exp.Query] = [
+        query.select(
+            exp.convert(place).as_("place"),
+            constant(column.name).as_("header"),
+            _rounded(_of(exp.Sum, query, column)).as_("total"),
+        )
+        for place, column in enumerate(dict.fromkeys(columns), 1)
+    ]
+    total = exp.column("total")
+    best = exp.select(aggregate(this=total.copy())).from_("sums").subquery()
+    winners = exp.select(exp.column("header")).from_("sums").where(total.eq(best))
+    union = reduce(lambda one, other: one.union(other, distinct=False, copy=False), sums)
+    return winners.order_by(ascending(exp.column("place"))).with_("sums", union)
+
+
+def _groups(query: Query, column: Column, *selected: Node) -> exp.Select:
+    return query.with_value(column).select(*selected).group_by(query.schema.value(column))
+
+
+def _figure(aggregate: _Aggregate | None, query: Query, of: Sequence[Column]) -> Node:
+    return _of(aggregate, query, of[0]) if aggregate else _count()
+
+
+def _first_row(query: Query) -> exp.Ordered:
+    return ascending(exp.Min(this=query.schema.row_id()))
+
+
+def _by(aggregate: _Aggregate | None, query: Query, column: Column, *of: Column) -> exp.Select:
+    return _groups(query, column, query.schema.value(column), _figure(aggregate, query, of)).order_by(_first_row(query))
+
+
+def _best_groups(extreme: _Aggregate, aggregate: _Aggregate | None, query: Query, column: Column, *of: Column) -> exp.Select:
+    figure = _rounded(_figure(aggregate, query, of)) if aggregate else _count()
+    figures = _groups(query, column, figure.as_("figure")).subquery("grouped")
+    best = exp.select(extreme(this=exp.column("figure"))).from_(figures).subquery()
+    return _groups(query, column, query.schema.value(column)).having(figure.eq(best)).order_by(_first_row(query))
+
+
+def _count_range(query: Query, column: Column) -> exp.Select:
+    size = exp.column("size")
+    sizes = _groups(query, column, _count().as_("size")).subquery("grouped")
+    return exp.select(exp.Max(this=size) - exp.Min(this=size.copy())).from_(sizes)
+
+
+OUTPUTS: dict[str, Callable[..., exp.Select]] = {
+    "select": _select,
+    "count": lambda query, table: query.select(_count()),
+    "count_distinct": _count_distinct,
+    "percent": _percent,
+    "sum": partial(_aggregate, exp.Sum),
+    "average": partial(_aggregate, exp.Avg),
+    "max": partial(_aggregate, exp.Max),
+    "min": partial(_aggregate, exp.Min),
+    "range": lambda q, column: q.select(_of(exp.Max, q, column) - _of(exp.Min, q, column)),
+    "ratio": lambda q, column: q.select(_divide(_of(exp.Max, q, column), _of(exp.Min, q, column))),
+    "share": _share,
+    "combined": lambda q, one, other: q.select(_of(exp.Sum, q, one) + _of(exp.Sum, q, other)),
+    "difference": lambda q, one, other: q.select(exp.Abs(this=_of(exp.Sum, q, one) - _of(exp.Sum, q, other))),
+    "whether": _whether,
+    "larger_column": partial(_headers, exp.Max),
+    "smaller_column": partial(_headers, exp.Min),
+    "largest_column": partial(_headers, exp.Max),
+    "smallest_column": partial(_headers, exp.Min),
+    "most_common": partial(_best_groups, exp.Max, None),
+    "least_common": partial(_best_groups, exp.Min, None),
+    "count_range": _count_range,
+    "largest_sum": partial(_best_groups, exp.Max, exp.Sum),
+    "smallest_sum": partial(_best_groups, exp.Min, exp.Sum),
+    "largest_average": partial(_best_groups, exp.Max, exp.Avg),
+    "smallest_average": partial(_best_groups, exp.Min, exp.Avg),
+    "count_by": partial(_by, None),
+    "sum_by": partial(_by, exp.Sum),
+    "average_by": partial(_by, exp.Avg),
+}

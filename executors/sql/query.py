@@ -1,0 +1,69 @@
+"""A set of rows in SQL: conditions on the one table."""
+
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from sqlglot import exp
+
+from executors.column import Column
+from executors.sql.schema import TABLE_NAME, Schema
+from executors.table import Table
+from executors.values import render
+
+Node: TypeAlias = exp.Expr
+_MAX_DECIMAL_DIGITS = 15
+
+
+@dataclass(frozen=True)
+class Query:
+    table: Table
+    schema: Schema
+    conditions: tuple[Node, ...] = ()
+
+    def where(self, *conditions: Node) -> "Query":
+        return replace(self, conditions=(*self.conditions, *conditions))
+
+    def anew(self) -> "Query":
+        """Start again from every row."""
+        return replace(self, conditions=())
+
+    def body(self) -> "Query":
+        """Start again from all the rows that are not totals."""
+        limit = (self.schema.row_id() <= self.table.body.bit_count(),) if self.table.total else ()
+        return replace(self, conditions=limit)
+
+    def select(self, *expressions: Node) -> exp.Select:
+        select = exp.select(*(node.copy() for node in expressions)).from_(exp.table_(TABLE_NAME), copy=False)
+        return select.where(exp.and_(*self.conditions), copy=False) if self.conditions else select
+
+    def scalar(self, expression: Node) -> exp.Subquery:
+        return self.select(expression).subquery(copy=False)
+
+    def with_value(self, column: Column) -> "Query":
+        return self.where(is_null(self.schema.value(column)).not_()) if None in column.values else self
+
+    def with_key(self, column: Column) -> "Query":
+        return self.where(is_null(self.schema.key(column)).not_()) if None in column.keys else self
+
+
+def constant(value: str | float) -> Node:
+    if isinstance(value, str):
+        return exp.Literal.string(value)
+    text = render(abs(value))
+    # DuckDB reads digits as a DECIMAL, and converting a long one to DOUBLE can miss by a bit.
+    if "e" not in text and len(text.replace(".", "")) > _MAX_DECIMAL_DIGITS:
+        text += "e0"
+    number = exp.Literal(this=text, is_string=False)
+    return exp.Neg(this=number) if value < 0 else number
+
+
+def is_null(node: Node) -> Node:
+    return node.is_(exp.null())
+
+
+def ascending(node: Node) -> exp.Ordered:
+    return exp.Ordered(this=node.copy(), nulls_first=False)
+
+
+def descending(node: Node) -> exp.Ordered:
+    return exp.Ordered(this=node.copy(), desc=True, nulls_first=False)

@@ -1,0 +1,103 @@
+import os
+import sqlite3
+from contextlib import closing
+
+import pytest
+import sqlglot
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from executors import InputError, Program, Table, interpret
+from executors.operators import OPERATORS
+from executors.sql import DIALECTS, DuckDBExecutor, Schema, to_sql
+from executors.sql.conditions import ROW_STEPS
+from executors.sql.duck import denotation_of
+from executors.sql.outputs import OUTPUTS
+from tests.strategies import LITERALS, random_program, same_result, tables
+
+randoms = st.randoms(use_true_random=True)
+
+
+@pytest.fixture(scope="module")
+def duck():
+    return DuckDBExecutor()
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    address = os.environ.get("NLPROG_TEST_POSTGRES")
+    if not address:
+        pytest.skip("needs a PostgreSQL server; set NLPROG_TEST_POSTGRES to its connection string")
+    import psycopg
+
+    with psycopg.connect(address, autocommit=True) as connection:
+        connection.execute("SET search_path = pg_temp")
+        yield connection
+
+
+def every_operator(random, table):
+    return [random_program(random, table, name) for name in OPERATORS]
+
+
+def check(connection, dialect, mark, table, programs):
+    schema, cursor = Schema(table), connection.cursor()
+    cursor.execute("DROP TABLE IF EXISTS data")
+    cursor.execute(schema.create_statement(dialect))
+    cursor.executemany(f"INSERT INTO data VALUES ({', '.join([mark] * len(schema.fields))})", schema.rows())
+    for program in programs:
+        sql = to_sql(program, table, dialect)
+        found = denotation_of(program, table, cursor.execute(sql).fetchall())
+        assert same_result(found, interpret(program, table), table), f"{program}\n{sql}"
+
+
+def test_every_operator_has_sql_and_a_strategy():
+    assert {*ROW_STEPS, *OUTPUTS} == set(OPERATORS)
+    assert {kind for operator in OPERATORS.values() for kind in operator.literals} <= set(LITERALS)
+
+
+@settings(max_examples=80)
+@given(tables(), randoms)
+def test_interpreter_agrees_with_duckdb(duck, table, random):
+    for program in every_operator(random, table):
+        assert same_result(duck(program, table), interpret(program, table), table), str(program)
+
+
+@given(tables(), randoms)
+def test_interpreter_agrees_with_sqlite(table, random):
+    with closing(sqlite3.connect(":memory:")) as connection:
+        check(connection, "sqlite", "?", table, every_operator(random, table))
+
+
+@given(tables(), randoms)
+def test_interpreter_agrees_with_postgresql(postgres, table, random):
+    check(postgres, "postgres", "%s", table, every_operator(random, table))
+
+
+@settings(max_examples=12)
+@given(tables(), randoms, st.sampled_from(DIALECTS))
+def test_sql_survives_a_round_trip(duck, table, random, dialect):
+    for program in every_operator(random, table):
+        sql = to_sql(program, table, dialect)
+        assert sqlglot.parse_one(sql, dialect).sql(dialect) == sql
+
+
+@pytest.mark.parametrize(
+    ("program", "sql"),
+    [
+        ('equals("Team", "O\'Dell") | select("Points")', """SELECT "Points" FROM data WHERE "Team" = 'O''Dell'"""),
+        ('between("Points", 5, 10) | count()', 'SELECT COUNT(*) FROM data WHERE "Points" BETWEEN 5 AND 10'),
+        ('either("Team", "A", "B") | sum("Points")', """SELECT SUM("Points") FROM data WHERE "Team" IN ('A', 'B')"""),
+        (
+            'argmax("Points") | select("Team")',
+            'SELECT "Team" FROM data WHERE "Points" = (SELECT MAX("Points") FROM data)',
+        ),
+    ],
+)
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_simple_programs_read_as_an_analyst_would_write_them(program, sql, dialect):
+    assert to_sql(Program.parse(program), Table(["Team", "Points"], [["A", "1"], ["B", "2"]]), dialect) == sql
+
+
+def test_an_unknown_dialect_is_named(medals):
+    with pytest.raises(InputError, match="oracle"):
+        to_sql(Program.parse("count()"), medals, "oracle")

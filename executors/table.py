@@ -13,7 +13,7 @@ from executors.rows import Rows
 from executors.values import first_number
 
 MAX_COLUMNS = 1000
-_TOTAL = re.compile(r"(?:(?:grand|career|overall)\s|sub-?)?totals?\b(.*)", re.IGNORECASE | re.DOTALL)
+_TOTAL = re.compile(r"(?:(?:grand|career|overall)\s|sub-?)?totals?\b(.*)|career|overall", re.IGNORECASE | re.DOTALL)
 _SUMMARY_HEADER = re.compile(r"totals?|sum|year|annual|overall|average|rank|pos\.?|no\.?|#", re.IGNORECASE)
 _MIN_SERIES = 3
 
@@ -91,22 +91,21 @@ def _clean(cell: str) -> str:
 def _total_rows(rows: list[list[str]]) -> set[int]:
     """The rows whose first text is "Total", "Totals (8 nations)" or the like.
 
-    That could also be a name, as in "Total Recall". So a longer label, or one above the last row, counts only if the
-    row has no other text and leaves a cell empty or repeats its label, or is a first row that sums the others.
+    That could also be a name, as in "Total Recall". So it takes two signs out of three: a bare label, being the last
+    row, and having no other text but an empty cell. A repeated label, or an outer row that sums the rest, is enough.
     """
     found = set()
     for i, row in enumerate(rows):
         label = next((cell for cell in row if cell[:1].isalpha()), "")
         if match := _TOTAL.fullmatch(label):
-            is_bare = not match[1].strip()[:1].isalpha()
+            is_bare, is_last = not (match[1] or "").strip()[:1].isalpha(), i == len(rows) - 1
             has_text = any(cell[:1].isalpha() and cell not in (label, *PLACEHOLDERS) for cell in row)
-            spans_cells = "" in row or row.count(label) > 1
-            if (spans_cells and not has_text) or (is_bare and (i == len(rows) - 1 or (not i and _adds_up(rows)))):
+            signs = is_bare + is_last + ("" in row and not has_text)
+            if signs > 1 or row.count(label) > 1 or ((is_last or not i) and _adds_up(row, rows[:i] + rows[i + 1 :])):
                 found.add(i)
     return found if 2 * len(found) <= len(rows) else set()
 
 
-def _adds_up(rows: list[list[str]]) -> bool:
-    """Whether a figure in the first row is the sum of those below it."""
-    columns = ([first_number(cell) or 0.0 for cell in cells] for cells in zip(*rows, strict=False))
-    return len(rows) > 2 and any(top and math.isclose(top, math.fsum(rest)) for top, *rest in columns)
+def _adds_up(row: list[str], others: list[list[str]]) -> bool:
+    columns = ([first_number(cell) or 0.0 for cell in cells] for cells in zip(row, *others, strict=False))
+    return len(others) > 2 and any(own > max(rest) and math.isclose(own, math.fsum(rest)) for own, *rest in columns)

@@ -47,12 +47,6 @@ def last(rows: Rows, table: Table) -> Rows:
 
 
 @selection
-def ends(rows: Rows, table: Table) -> Rows:
-    """The top row and the bottom row."""
-    return rows & -rows | 1 << rows.bit_length() >> 1
-
-
-@selection
 def next_(rows: Rows, table: Table) -> Rows:
     """The table's row just after each row."""
     return rows << 1 & table.body

@@ -94,11 +94,6 @@ def _beyond(compare: _Compare, aggregate: type[exp.Func], query: Query, target: 
     return query.body().where(compare(key, query.scalar(aggregate(this=key))))
 
 
-def _ends(query: Query, table: Table) -> Query:
-    row = query.schema.row_id()
-    return query.anew().where(row.isin(query.scalar(exp.Min(this=row)), query.scalar(exp.Max(this=row))))
-
-
 def _shifted(shift: _Compare, query: Query, table: Table) -> Query:
     row = query.schema.row_id()
     return query.body().where(row.isin(query=query.select(shift(row, 1))))
@@ -149,7 +144,6 @@ ROW_STEPS: dict[str, Callable[..., Query]] = {
     "argmin": partial(_extreme, exp.Min),
     "first": partial(_extreme, exp.Min),
     "last": partial(_extreme, exp.Max),
-    "ends": _ends,
     "next": partial(_shifted, operator.add),
     "previous": partial(_shifted, operator.sub),
     "above": partial(_beyond, operator.lt, exp.Min),

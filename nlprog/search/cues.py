@@ -32,7 +32,6 @@ _CUES: dict[str | Part, str] = {
     "first": "first 1st top earliest oldest start started begin began opening debut original initial win won winner next "
     "after before highest best second or recent name one",
     "last": "last latest final bottom recent recently end ended newest previous before prior lowest least worst or",
-    "ends": "last final bottom",
     "next": _SEQUENCE,
     "previous": _SEQUENCE,
     "above": _SEQUENCE + " better",
@@ -68,7 +67,7 @@ _CUES: dict[str | Part, str] = {
     "whether": "or / ^is ^are ^was ^were ^do ^does ^did ^has ^have ^had ^can ^will",
     "most_common": "most more majority common frequent frequently often popular top multiple twice once -est",
     "least_common": "least less fewer fewest only once rarest unique",
-    "count_distinct": "many number count total amount",
+    "count_distinct": "different distinct unique separate various kinds types",
     "count_range": "difference more less fewer",
     "sum": "total combined sum altogether together all overall many much number amount long",
     "average": "average mean avg",

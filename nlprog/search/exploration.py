@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 from typing import Annotated, TypeAlias
 
 from msgspec import Meta
@@ -36,7 +37,7 @@ def explore(graph: Graph, answer: Answer, config: SearchConfig) -> list[Route]:
         return []
     moves, table, grammar = graph.moves, graph.table, graph.grammar
     prune = config.prune and not grammar.plain_select
-    tried = [i for i, move in enumerate(moves) if not prune or graph.is_cued(move)]
+    tried = [i for i, move in enumerate(moves) if not prune or graph.is_cued(move) or _is_quiet(graph, move)]
 
     @cache
     def holds_answer(column: Column) -> bool:
@@ -58,7 +59,10 @@ def explore(graph: Graph, answer: Answer, config: SearchConfig) -> list[Route]:
 
     @cache
     def solutions(rows: Rows) -> list[int]:
-        return [i for i in outputs if can_output(moves[i], rows, grammar) and answer.matches(moves[i].run(rows))]
+        right = [i for i in outputs if can_output(moves[i], rows, grammar) and answer.matches(moves[i].run(rows))]
+        if prune and any(moves[i].step.name == "count" for i in right):
+            return [i for i in right if graph.is_cued(moves[i])]
+        return right
 
     keep_empty = not prune or bool(solutions(0))
     steps = [i for i in tried if moves[i].role is not Role.OUTPUT]
@@ -96,8 +100,22 @@ def explore(graph: Graph, answer: Answer, config: SearchConfig) -> list[Route]:
         for index in solutions(state.rows)
         if graph.may_use(state, moves[index].column)
         for sofar, route in _cheapest(state, entrances, ways, cost, config.capacity)
+        if not prune or moves[index].step.name != "whether" or _is_test([moves[i] for i in route])
     ]
     return [route for _, route in heapq.nsmallest(config.capacity, found)]
+
+
+def _is_quiet(graph: Graph, move: Move) -> bool:
+    """A question such as "How many teams...?" can mean different teams without saying so, if Team is a column."""
+    return move.step.name == "count_distinct" and graph.mentions[move.column][0] > Mention.NONE
+
+
+def _is_test(steps: list[Move]) -> bool:
+    """Whether steps could settle a yes-or-no question. Any steps at all give the right word half of the time."""
+    names = [move.step.name for move in steps]
+    if not steps or "either" in names or (steps[-1].role is Role.SELECTION and names[-1] not in ("blank", "filled")):
+        return False
+    return not any(a.role is b.role is Role.FILTER and a.column == b.column for a, b in pairwise(steps))
 
 
 def _cheapest(

@@ -86,7 +86,7 @@ def table_moves(table: Table, grammar: Grammar) -> list[Move]:
             suits = place.column.kind in operator.columns[0] and (not place.part or name in _OPERATORS_ON[place.part])
             if name in ("blank", "filled"):
                 suits = suits and bool(place.column.blanks)
-            elif name in ("most_common", "least_common", "count_by", "count_range"):
+            elif name in ("most_common", "least_common", "count_by", "count_range", "count_distinct"):
                 suits = suits and _has_repeats(place.column)
             if suits:
                 moves.append(_move(name, table, [place]))

@@ -92,8 +92,13 @@ def load_config(source: str | None, assignments: Sequence[str] = (), **flags: An
     return _build([*stacked, *overrides])
 
 
+def flatten(config: Config) -> dict[str, Any]:
+    """Every setting, by its dotted key."""
+    return dict(_flatten(msgspec.to_builtins(config)))
+
+
 def differences(old: Config, new: Config) -> Iterator[str]:
-    before, after = (dict(_flatten(msgspec.to_builtins(config))) for config in (old, new))
+    before, after = flatten(old), flatten(new)
     del before["data"]
     return (f"{key} was {before[key]!r} and is now {after[key]!r}" for key in before if before[key] != after[key])
 

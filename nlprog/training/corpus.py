@@ -51,19 +51,22 @@ class Corpus:
 
     def fingerprints(self) -> dict[str, str]:
         """Hashes by which a resumed run knows its data."""
-        prints = {}
-        for split in ("train", "dev"):
-            examples = self.examples(split)
-            tables = dict.fromkeys(example.table for example in examples)
-            prints[f"{split} questions"] = _digest((e.question, *e.table.by_name) for e in examples)
-            prints[f"{split} answers"] = _digest(example.answer for example in examples)
-            prints[f"{split} tables"] = _digest((c.name, c.cells) for table in tables for c in table.columns)
-        return prints
+        return {name: mark for split in ("train", "dev") for name, mark in self._fingerprints(split).items()}
 
     def reused_seconds(self) -> float:
         """The CPU time that earlier runs spent on what was used since the last call. A run is charged for it."""
         seconds, self._reused_seconds, self._used = self._reused_seconds, 0.0, set()
         return seconds
+
+    def _fingerprints(self, split: str) -> dict[str, str]:
+        examples = self.examples(split)
+        columns = (column for table in dict.fromkeys(e.table for e in examples) for column in table.columns)
+        aspects: dict[str, Iterable[object]] = {
+            "questions": (example.question for example in examples),
+            "answers": (example.answer for example in examples),
+            "tables": ((column.name, column.cells) for column in columns),
+        }
+        return self._once((split, _digest), lambda: {f"{split} {name}": _digest(it) for name, it in aspects.items()})
 
     def _once(self, key: Hashable, compute: Callable[[], T]) -> T:
         if key not in self._results:

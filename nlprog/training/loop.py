@@ -22,10 +22,9 @@ from nlprog.training.trainer import Trainer
 def train(config: Config, corpus: Corpus, run: Run, device: torch.device, *, resume: bool = False) -> Trainer:
     """Train to the end, or raise KeyboardInterrupt after saving a checkpoint."""
     with run.claim(config, resume=resume):
-        if config.train.threads:
-            torch.set_num_threads(config.train.threads)
+        corpus.reused_seconds()
         started = time.monotonic(), time.process_time()
-        state = run.checkpoint()
+        state = run.checkpoint(corpus.fingerprints)
         trainer = Trainer(config, corpus, device, state)
         run.write_config(config)
         log = _Log(run, config, state["records"] if state else [], state["recent"] if state else [])

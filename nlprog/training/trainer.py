@@ -32,10 +32,8 @@ class Trainer:
         self.config, self.corpus = config, corpus
         self.objective = find_objective(config.objective.name)
         self.executor = _executor(config.executor)
-        self.fingerprints = corpus.fingerprints()
-        if state and (changed := [name for name, mark in self.fingerprints.items() if state["data"][name] != mark]):
-            raise InputError(f"cannot resume with other data: the {' and the '.join(changed)} have changed")
-
+        if config.train.threads:
+            torch.set_num_threads(config.train.threads)
         torch.manual_seed(config.seed)
         policy = load_policy(Path(config.init)) if config.init else new_policy(config.policy, corpus.graphs("train"))
         self.policy = policy.to(device)
@@ -60,7 +58,8 @@ class Trainer:
     def state(self) -> dict[str, Any]:
         return {
             "step": self.step,
-            "data": self.fingerprints,
+            "finished": self.step == self.total_steps,
+            "data": self.corpus.fingerprints(),
             "policy": self.policy.state_dict(),
             "optimizer": self.optimizer.state_dict(),
             "memories": msgspec.json.encode([problem.memory.programs for problem in self.problems]).decode(),

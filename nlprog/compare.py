@@ -1,0 +1,71 @@
+"""Train objectives × seeds, then write a table and a figure. Finished runs are skipped, and broken ones resumed."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from executors.errors import InputError
+from nlprog.cli import Parser, positive
+from nlprog.data.catalog import open_dataset
+from nlprog.files import write_atomically
+from nlprog.progress import notice
+from nlprog.study.groups import Group, summary
+from nlprog.study.variants import ABLATIONS, Variant
+from nlprog.training.config import load_config
+from nlprog.training.run import Run
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = Parser("compare", __doc__)
+    parser.add_dataset(required=True)
+    parser.add_argument(
+        "--objectives",
+        nargs="+",
+        metavar="NAME",
+        help=f"default: all. Add +KEY=VALUE or +{', +'.join(ABLATIONS)} to a name for a variant",
+    )
+    parser.add_argument("--seeds", type=positive, default=3, help="how many seeds, from 0 up (default: 3)")
+    parser.add_config()
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_device()
+    parser.execute(_compare, argv)
+
+
+def _compare(args: argparse.Namespace) -> None:
+    from nlprog.policy.device import choose_device
+    from nlprog.study.figure import draw
+    from nlprog.training.corpus import Corpus
+    from nlprog.training.loop import train
+    from nlprog.training.objectives import OBJECTIVES, find_objective
+
+    if args.out.is_dir() and any(args.out.iterdir()) and not any(args.out.glob("*/seed-0")):
+        raise InputError(f"{args.out} is not empty, and holds no comparison to continue")
+    variants = [Variant.parse(name) for name in dict.fromkeys(args.objectives or OBJECTIVES)]
+    groups = [Group(variant.name, []) for variant in variants]
+    plan = []
+    for seed in range(args.seeds):
+        for variant, group in zip(variants, groups, strict=True):
+            find_objective(variant.objective)
+            flags = {"objective.name": variant.objective, "dataset": args.dataset, "seed": seed}
+            config = load_config(args.config, args.set + variant.assignments, data=args.data and str(args.data), **flags)
+            run = Run(args.out / variant.folder_name / f"seed-{seed}")
+            run.check_free(config, resume=True)
+            group.runs.append(run)
+            plan.append((config, run))
+
+    corpus, device = Corpus(open_dataset(args.dataset, args.data)), choose_device(args.device)
+    for number, (config, run) in enumerate(plan, 1):
+        finished = run.is_finished(corpus.fingerprints)
+        notice(f"[{number}/{len(plan)}] {run.folder}{' is finished' * finished}")
+        if not finished:
+            train(config, corpus, run, device, resume=True)
+
+    markdown, sheet = summary(groups)
+    write_atomically(args.out / "results.md", markdown.encode())
+    write_atomically(args.out / "results.csv", sheet.encode())
+    draw(groups, args.out / "figure.png")
+    print(f"{markdown}\nwrote results.md, results.csv and figure.png in {args.out}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Comparing objectives: grids of runs, their tables and figures, and gradient variance."""

@@ -1,0 +1,88 @@
+"""The figure that compares runs."""
+
+import io
+from collections.abc import Sequence
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from executors.errors import InputError
+from nlprog.files import write_atomically
+from nlprog.study.groups import Group
+from nlprog.training.run import Record
+
+FORMATS = (".png", ".svg", ".pdf")
+# Okabe and Ito's palette, less its yellow. Markers and dashes repeat what the colours say.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#56B4E9")
+_MARKERS = "osD^vPX"
+_DASHES = ("-", (0, (5, 2)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
+_PANELS = (
+    ("step", "dev/accuracy", "Training step", "Dev accuracy (%)"),
+    ("cpu_seconds", "dev/accuracy", "CPU-seconds, search included", "Dev accuracy (%)"),
+    ("step", "memory/mass", "Training step", "Memory's probability π(B) (%)"),
+    ("step", "memory/clipped", "Training step", "Clipped questions, π(B) < α (%)"),
+)
+_STYLE = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "grid.color": "#e8e8e8",
+    "text.parse_math": False,
+    "pdf.fonttype": 42,
+}
+
+
+def check_format(path: Path) -> None:
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"a figure's name must end in {', '.join(FORMATS)}, not {path.name!r}")
+
+
+def draw(groups: Sequence[Group], path: Path) -> None:
+    """Draw each group's mean, with a band from its lowest seed to its highest. An objective keeps one colour."""
+    check_format(path)
+    histories = [[run.metrics() for run in group.runs] for group in groups]
+    if not any(map(any, histories)):
+        raise InputError("these runs have no metrics yet")
+    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
+        figure = Figure(figsize=(8, 6.2 + 0.06 * len(groups)), layout="constrained")
+        styles = _styles(groups)
+        for letter, axes, (x, y, x_label, y_label) in zip("abcd", figure.subplots(2, 2).flat, _PANELS, strict=True):
+            for seeds, style in zip(histories, styles, strict=True):
+                _curve(axes, seeds, x, y, style)
+            axes.set(xlabel=x_label, ylabel=y_label)
+            axes.set_xlim(left=0)
+            axes.set_title(f"({letter})", loc="left", fontweight="bold")
+        labels = [group.label.replace("+", ", ") for group in groups]
+        columns = max(1, min(5, 100 // (max(map(len, labels)) + 8)))
+        handles = [Line2D([], [], **style) for style in styles]
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False, handlelength=3.5)
+        image = io.BytesIO()
+        figure.savefig(image, format=path.suffix[1:].lower(), dpi=170)
+    write_atomically(path, image.getvalue())
+
+
+def _styles(groups: Sequence[Group]) -> list[dict[str, Any]]:
+    objectives = [group.label.partition("+")[0] for group in groups]
+    looks = dict(zip(dict.fromkeys(objectives), cycle(zip(_COLOURS, _MARKERS, strict=True))))
+    styles = []
+    for i, objective in enumerate(objectives):
+        (colour, marker), rank = looks[objective], objectives[:i].count(objective)
+        style = {"color": colour, "marker": marker, "linestyle": _DASHES[rank % len(_DASHES)]}
+        styles.append(style | {"markerfacecolor": "white" if rank else colour, "markersize": 4, "linewidth": 1.3})
+    return styles
+
+
+def _curve(axes: Axes, seeds: list[list[Record]], x: str, y: str, style: dict[str, Any]) -> None:
+    points = [[(record[x], 100 * record[y]) for record in records if x in record and y in record] for records in seeds]
+    if points := [found for found in points if found]:
+        length = min(map(len, points))  # A seed that is still running cuts its group short.
+        xs, ys = np.array([found[:length] for found in points]).transpose(2, 0, 1)
+        axes.plot(xs.mean(0), ys.mean(0), markevery=max(1, length // 6), **style)
+        axes.fill_between(xs.mean(0), ys.min(0), ys.max(0), color=style["color"], alpha=0.15, linewidth=0)

@@ -2,15 +2,27 @@
 
 import sys
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 from executors.rows import Index, Rows, pick
 from executors.text import words
 from executors.units import in_one_unit
-from executors.values import NUMBER, Bound, Date, Literal, Phrase, Value, first_date, first_number, is_plain_number
+from executors.values import (
+    NUMBER,
+    Bound,
+    Date,
+    Literal,
+    Phrase,
+    Value,
+    first_date,
+    first_number,
+    is_day_first,
+    is_plain_number,
+)
 
 PLACEHOLDERS = frozenset({"-", "--", "–", "—", "−", "?", "n/a", "N/A"})
 """Cells that stand for "nothing here"."""
@@ -55,7 +67,11 @@ class Column:
         if self.kind is Kind.TEXT:
             return [None] * len(self.cells)
         distinct = list(dict.fromkeys(self.cells))
-        keys = list(map(first_date, distinct)) if self.kind is Kind.DATE else in_one_unit(distinct)
+        keys: Iterable[object]
+        if self.kind is Kind.DATE:
+            keys = map(first_date, distinct, repeat(is_day_first(distinct)))
+        else:
+            keys = in_one_unit(distinct)
         key_of = dict(zip(distinct, keys, strict=True))
         return [key_of[cell] for cell in self.cells]
 

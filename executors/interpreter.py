@@ -24,7 +24,9 @@ def bind(step: Step, table: Table) -> Sequence[Any]:
         column = table.by_name.get(name) or table.parts_by_name.get(name)
         if column is None:
             raise ProgramError(f"the table has no column {name!r}")
-        if column.kind not in kinds or (step.operator.role is Role.FILTER and not all(map(column.takes, step.literals))):
+        if column.kind not in kinds or (
+            step.operator.role is Role.FILTER and not all(map(column.takes, step.literals))
+        ):
             raise ProgramError(f"{step} does not fit the {column.kind.name.lower()} column {name!r}")
         arguments.append(column)
     arguments += step.literals

@@ -77,6 +77,9 @@ class SetAnswer:
         return f"SetAnswer({list(self.items)})"
 
     def matches(self, denotation: Denotation) -> bool:
+        if len(self._gold) == 1 and denotation and denotation[0] is not None:
+            if not self._gold[0].matches(_predicted(denotation[0])):
+                return False  # Nearly all of the search's tries end here.
         predicted = _distinct(_predicted(value) for value in denotation if value is not None)
         return len(predicted) == len(self._gold) and all(any(map(gold.matches, predicted)) for gold in self._gold)
 
@@ -145,7 +148,9 @@ def _typed(text: str) -> float | tuple[int, ...] | None:
 def _typed_date(text: str) -> float | tuple[int, ...] | None:
     parts = text.lower().split("-")
     try:
-        year, month, day = (-1 if part == "xx" or (part, i) == ("xxxx", 0) else int(part) for i, part in enumerate(parts))
+        year, month, day = (
+            -1 if part == "xx" or (part, i) == ("xxxx", 0) else int(part) for i, part in enumerate(parts)
+        )
     except ValueError:
         return None
     if month == day == -1:

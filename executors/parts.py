@@ -10,7 +10,9 @@ from executors.text import MONTH_NAMES
 from executors.values import Date, Value, render, tidy
 
 _SCORE = re.compile(r"(?<![\d:.,])(\d{1,3}(?:\.\d{1,6})?) ?[-–—−:] ?(\d{1,3}(?:\.\d{1,6})?)(?![\d:,]|[-–]\d)", re.ASCII)
-_YEARS = re.compile(r"\b([12]\d{3})(?:[-–—−/](\d\d)\b(?![-/]\d)|\s?(?:[-–—−/]|to\b).{0,25}?\b([12]\d{3})\b)", re.ASCII | re.S)
+_YEARS = re.compile(
+    r"\b([12]\d{3})(?:[-–—−/](\d\d)\b(?![-/]\d)|\s?(?:[-–—−/]|to\b).{0,25}?\b([12]\d{3})\b)", re.ASCII | re.S
+)
 _SEPARATOR = re.compile(r"\n|[,;]\s|\s[•/–-]\s|\s\((?=[^()]*\)$)")
 _LIST_SEPARATOR = re.compile(r"\n+|[,;]\s|\sand\s|\s&\s")
 

@@ -28,7 +28,9 @@ class Step:
         if operator is None:
             raise ProgramError(f"unknown operator {self.name!r}")
         if (len(self.columns), len(self.literals)) != (len(operator.columns), len(operator.literals)):
-            raise ProgramError(f"{self.name} takes {len(operator.columns)} column(s) and {len(operator.literals)} value(s)")
+            raise ProgramError(
+                f"{self.name} takes {len(operator.columns)} column(s) and {len(operator.literals)} value(s)"
+            )
         for literal, expected in zip(self.literals, operator.literals, strict=True):
             if not _fits(literal, expected):
                 raise ProgramError(f"{self.name} cannot take the value {literal!r}")

@@ -10,7 +10,7 @@ from executors.matching import Items, SetAnswer
 from executors.program import Program
 from executors.sql.sandbox import Sandbox
 from executors.table import Table
-from executors.values import Denotation, Value, answer_items, tidy
+from executors.values import Denotation, Duration, Value, answer_items, tidy
 
 
 class Score(NamedTuple):
@@ -34,10 +34,14 @@ def score_sql(sql: str, table: Table, answer: Items, sandbox: Sandbox | None = N
         rows = (sandbox or _shared_sandbox(os.getpid())).run(sql, table)
     except ProgramError as error:
         return Score(0.0, [], str(error))
+    expected = SetAnswer.of(answer)
     cells = [[_value(cell) for cell in row] for row in rows]
-    if SetAnswer.of(answer).is_grouped:
+    if expected.is_grouped:
         return _score(tuple(tuple(row) for row in cells), answer)  # type: ignore[misc]
-    return _score(tuple(cell for row in cells for cell in row), answer)
+    values = [cell for row in cells for cell in row]
+    if expected.is_number and ":" in expected.items[0]:  # SQL counts times in seconds.
+        values = [Duration(value) if isinstance(value, float) else value for value in values]
+    return _score(tuple(values), answer)
 
 
 @cache

@@ -91,8 +91,8 @@ def _clean(cell: str) -> str:
 def _total_rows(rows: list[list[str]]) -> set[int]:
     """The rows whose first text is "Total", "Totals (8 nations)" or the like.
 
-    That could also be a name, as in "Total Recall". So it takes two signs out of three: a bare label, being the last
-    row, and having no other text but an empty cell. A repeated label, or an outer row that sums the rest, is enough.
+    A total may be the last row, repeat its label across cells, leave a cell empty, or sum the other rows. A bare label
+    needs any of these signs. A longer one could be a name, as in "Total Recall", so it must repeat or sum.
     """
     found = set()
     for i, row in enumerate(rows):
@@ -100,12 +100,13 @@ def _total_rows(rows: list[list[str]]) -> set[int]:
         if match := _TOTAL.fullmatch(label):
             is_bare, is_last = not (match[1] or "").strip()[:1].isalpha(), i == len(rows) - 1
             has_text = any(cell[:1].isalpha() and cell not in (label, *PLACEHOLDERS) for cell in row)
-            signs = is_bare + is_last + ("" in row and not has_text)
-            if signs > 1 or row.count(label) > 1 or ((is_last or not i) and _adds_up(row, rows[:i] + rows[i + 1 :])):
+            if (is_bare and (is_last or ("" in row and not has_text))) or row.count(label) > 1:
+                found.add(i)
+            elif (is_last or not i) and _adds_up(row, rows[:i] + rows[i + 1 :]):
                 found.add(i)
     return found if 2 * len(found) <= len(rows) else set()
 
 
 def _adds_up(row: list[str], others: list[list[str]]) -> bool:
     columns = ([first_number(cell) or 0.0 for cell in cells] for cells in zip(row, *others, strict=False))
-    return len(others) > 2 and any(own > max(rest) and math.isclose(own, math.fsum(rest)) for own, *rest in columns)
+    return len(others) > 1 and any(own > max(rest) and math.isclose(own, math.fsum(rest)) for own, *rest in columns)

@@ -42,6 +42,7 @@ def fold(token: str) -> str:
     return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word
 
 
+@lru_cache(maxsize=1 << 14)
 def words(text: str) -> tuple[str, ...]:
     """The folded words of `text`."""
     return tuple(filter(None, map(fold, TOKEN.findall(unicodedata.normalize("NFC", text)))))

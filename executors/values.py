@@ -1,6 +1,7 @@
 """The values that cells and programs hold, and how numbers and dates are read from text."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -61,18 +62,23 @@ _MAX_EXACT_DIGITS = 15
 _MONTH = rf"\b(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
 _DAY = r"\b(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>[12]\d{3})\b"
+_FIGURES = re.compile(
+    r"(?<![\d.])(?P<first>3[01]|[12]\d|0?[1-9])(?P<mark>[-–/.])(?P<second>3[01]|[12]\d|0?[1-9])(?P=mark)"
+    r"(?P<year>[12]\d{3}|(?<=/)\d\d)\b",
+    re.ASCII,
+)
+"""A date in figures with its year last, in which either of the other two may be the day."""
 DATE_PATTERNS = tuple(
     re.compile(pattern, re.ASCII | re.IGNORECASE)
     for pattern in (
         rf"\b{_YEAR}[-/.](?P<month>1[0-2]|0?[1-9])[-/.]{_DAY}",
-        rf"\b(?P<month>1[0-2]|0?[1-9])/{_DAY}/(?P<year>[12]\d{{3}}|\d\d)\b",
-        rf"{_DAY}[-/.](?P<month>1[0-2]|0?[1-9])[-/.]{_YEAR}",
+        _FIGURES.pattern,
         rf"{_DAY}(?:[\s-]|\sof\s){_MONTH}(?:,?[\s-]{_YEAR})?",
         rf"{_MONTH}\s{_DAY}(?:(?:\s?[-–]\s?\d\d?)?(?:,\s?|\s){_YEAR})?",
         rf"{_MONTH}(?:(?:,?\s|\sof\s){_YEAR})?",
     )
 )
-_ANY_DATE = re.compile(rf"\b(?:{'|'.join(MONTHS)})\b|\d[-/.]\d\d?[-/.]\d", re.ASCII | re.IGNORECASE)
+_ANY_DATE = re.compile(rf"\b(?:{'|'.join(MONTHS)})\b|\d[-–/.]\d\d?[-–/.]\d", re.ASCII | re.IGNORECASE)
 _LONE_YEAR = re.compile(rf"\b{_YEAR}", re.ASCII)
 
 
@@ -100,13 +106,35 @@ def is_plain_number(text: str) -> bool:
     return match is not None and sum(map(str.isdigit, match[1])) <= _MAX_EXACT_DIGITS
 
 
-def date_of(match: re.Match[str]) -> Date:
-    """The value of a `DATE_PATTERNS` match."""
+def date_of(match: re.Match[str], day_first: bool | None = None) -> Date:
+    """The value of a `DATE_PATTERNS` match. If nothing settles their order, 3.2.2001 is in February; 3/2/2001, March."""
     parts = match.groupdict()
     year = int(parts["year"] or 0)
     if parts["year"] and year < 100:
         year += 2000 if year < 50 else 1900
-    return Date(year, MONTHS.get(parts["month"].lower()) or int(parts["month"]), int(parts.get("day") or 0))
+    if "month" in parts:
+        return Date(year, MONTHS.get(parts["month"].lower()) or int(parts["month"]), int(parts.get("day") or 0))
+    first, second = int(parts["first"]), int(parts["second"])
+    if max(first, second) > 12:
+        day_first = first > 12
+    elif day_first is None:
+        day_first = parts["mark"] == "."
+    month, day = (second, first) if day_first else (first, second)
+    return Date(year, month, day) if month <= 12 else Date(year or 1)
+
+
+def is_day_first(cells: Iterable[str]) -> bool | None:
+    """The order that a column's dates in figures show, or None if they do not show one."""
+    figures = [(int(match["first"]), int(match["second"])) for match in map(_FIGURES.search, cells) if match]
+    votes = sum((first > 12) - (second > 12) for first, second in figures)
+    return votes > 0 if votes else None
+
+
+def ambiguous_date(cells: Sequence[str]) -> str | None:
+    """A cell such as 3/2/2001, if nothing in its column tells the day from the month."""
+    matches = (match for match in map(_FIGURES.match, cells) if match and match["mark"] != ".")
+    unclear = next((match[0] for match in matches if int(match["first"]) != int(match["second"])), None)
+    return unclear if is_day_first(cells) is None else None
 
 
 def find_dates(text: str) -> list[re.Match[str]]:
@@ -121,9 +149,9 @@ def find_dates(text: str) -> list[re.Match[str]]:
     return sorted(found, key=re.Match.start)
 
 
-def first_date(text: str) -> Date | None:
+def first_date(text: str, day_first: bool | None = None) -> Date | None:
     matches = find_dates(text)
-    date = date_of(matches[0]) if matches else None
+    date = date_of(matches[0], day_first) if matches else None
     if (date is None or not date.year) and (year := _LONE_YEAR.search(text)):
         return (date or Date())._replace(year=int(year["year"]))
     return date

@@ -47,7 +47,9 @@ def _compare(args: argparse.Namespace) -> None:
         for variant, group in zip(variants, groups, strict=True):
             find_objective(variant.objective)
             flags = {"objective.name": variant.objective, "dataset": args.dataset, "seed": seed}
-            config = load_config(args.config, args.set + variant.assignments, data=args.data and str(args.data), **flags)
+            config = load_config(
+                args.config, args.set + variant.assignments, data=args.data and str(args.data), **flags
+            )
             run = Run(args.out / variant.folder_name / f"seed-{seed}")
             run.check_free(config, resume=True)
             group.runs.append(run)

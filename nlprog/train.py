@@ -67,7 +67,9 @@ def _show(trainer: "Trainer", run: Run) -> None:
         inputs = [policy.prepare(trainer.corpus.dataset.graph(example)) for example in shown]
         for example, (program, _) in zip(shown, predict(policy, inputs), strict=True):
             denotation = interpret(program, example.table)
-            answer = ", ".join(i if isinstance(i, str) else ": ".join(i) for i in answer_items(denotation)) or "no match"
+            answer = (
+                ", ".join(i if isinstance(i, str) else ": ".join(i) for i in answer_items(denotation)) or "no match"
+            )
             verdict = "right" if example.answer.matches(denotation) else "wrong"
             print(f"\n{example.question}\n  program: {program}\n  answer:  {answer} ({verdict})")
         best = run.best()

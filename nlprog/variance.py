@@ -48,7 +48,9 @@ def _measure(args: argparse.Namespace) -> None:
     print("| Estimator | Early | Against REINFORCE | Late | Against REINFORCE |\n| --- | ---: | ---: | ---: | ---: |")
     reference, *_ = results["early"]
     for name in results["early"]:
-        figures = (f"{stage[name]:.3g} | {stage[name] / (stage[reference] or math.nan):.2f}" for stage in results.values())
+        figures = (
+            f"{stage[name]:.3g} | {stage[name] / (stage[reference] or math.nan):.2f}" for stage in results.values()
+        )
         print(f"| {name} | {' | '.join(figures)} |")
 
 

@@ -11,10 +11,33 @@ from executors.text import words
 from executors.values import Bound, Date, Literal, Phrase
 
 HEADERS = ["Name", "name", "", "Score", "row_id", "select", 'a"b', "it's", "x; DROP TABLE data; --", "Größe\n(m)", "年"]
-HEADERS += ["Score (gap)", "Name (words)", "figure", "total", "data", "run", "?", "%s", "\\", "long " * 20, "long " * 21]
+HEADERS += [
+    "Score (gap)",
+    "Name (words)",
+    "figure",
+    "total",
+    "data",
+    "run",
+    "?",
+    "%s",
+    "\\",
+    "long " * 20,
+    "long " * 21,
+]
 BLANKS = ["", "", "-", "N/A"]
 CELLS = {
-    "text": ["Ada", "ada", "Bo Diddley", "O'Dell", 'say "hi"', "Éclair Café", "100%_off", "a\\b", "東京", "Ada, Bo and Cy"]
+    "text": [
+        "Ada",
+        "ada",
+        "Bo Diddley",
+        "O'Dell",
+        'say "hi"',
+        "Éclair Café",
+        "100%_off",
+        "a\\b",
+        "東京",
+        "Ada, Bo and Cy",
+    ]
     + ["Ada\nLovelace", "Oslo (Norway)", "Totals", "'; --", "😀", "$1", "Wins"],
     "small": ["0", "1", "2", "2", "3", "-1", "2.5", "0.1", "0.2", "0.3"],
     "money": ["$1,200.00", "$90", "1,650.50", "7%", "-$5"],
@@ -24,7 +47,17 @@ CELLS = {
     "score": ["W 31-14", "L 2–3", "1-1", "0:0 aet", "W 31-14"],
     "year": ["1999", "2001", "2001", "2010"],
     "years": ["1996–97", "1999-2000", "2001 to 2010", "2012"],
-    "date": ["May 3, 2001", "3 May 2001", "2010-12-31", "October 17", "March 2001", "2001", "June", "29 Feb 1999", "TBA"],
+    "date": [
+        "May 3, 2001",
+        "3 May 2001",
+        "2010-12-31",
+        "October 17",
+        "March 2001",
+        "2001",
+        "June",
+        "29 Feb 1999",
+        "TBA",
+    ],
 }
 
 

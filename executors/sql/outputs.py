@@ -94,7 +94,9 @@ def _by(aggregate: _Aggregate | None, query: Query, column: Column, *of: Column)
     return _groups(query, column, query.schema.value(column), _figure(aggregate, query, of)).order_by(_first_row(query))
 
 
-def _best_groups(extreme: _Aggregate, aggregate: _Aggregate | None, query: Query, column: Column, *of: Column) -> exp.Select:
+def _best_groups(
+    extreme: _Aggregate, aggregate: _Aggregate | None, query: Query, column: Column, *of: Column
+) -> exp.Select:
     figure = _rounded(_figure(aggregate, query, of)) if aggregate else _count()
     figures = _groups(query, column, figure.as_("figure")).subquery("grouped")
     best = exp.select(extreme(this=exp.column("figure"))).from_(figures).subquery()

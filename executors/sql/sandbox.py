@@ -73,7 +73,9 @@ class Sandbox:
                 self._stop()
         if not line.endswith("\n"):
             timed_out = seconds and time.monotonic() - started >= seconds
-            raise ProgramError(f"the query took more than {seconds:g} s" if timed_out else "the query ran out of memory")
+            raise ProgramError(
+                f"the query took more than {seconds:g} s" if timed_out else "the query ran out of memory"
+            )
         reply = json.loads(line)
         if "error" in reply:
             raise ProgramError(reply["error"])
@@ -88,9 +90,10 @@ def _stop(child: "subprocess.Popen[str]") -> None:
 
 def serve() -> None:
     megabytes = int(sys.argv[1])
-    limits = {"memory_limit": f"{megabytes}MB", "temp_directory": ""}
-    connection = duckdb.connect(config=limits | CLOSED_OFF)
-    connection.execute("SET python_enable_replacements = false; SET enable_progress_bar = false")
+    connection = duckdb.connect(config={"memory_limit": f"{megabytes}MB", "temp_directory": "", "threads": 1})
+    # These go after connecting: with external access off, DuckDB would refuse to unset its spill folder.
+    for name, value in {**CLOSED_OFF, "python_enable_replacements": False, "enable_progress_bar": False}.items():
+        connection.execute(f"SET {name} = {value}")
     connection.execute("SET lock_configuration = true")
     if sys.platform == "linux":
         import resource

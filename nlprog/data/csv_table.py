@@ -10,10 +10,10 @@ from pathlib import Path
 
 import charset_normalizer
 
-from executors.errors import InputError
 from executors.column import PLACEHOLDERS
+from executors.errors import InputError
 from executors.table import Table
-from executors.values import is_plain_number
+from executors.values import ambiguous_date, is_plain_number
 
 MAX_BYTES = 256 << 20
 MAX_CELL = 1 << 20
@@ -60,6 +60,9 @@ def _parse(text: str) -> list[list[str]]:
         if any(row[len(header) :]):
             raise InputError(f"row {number} has {len(row)} cells, but the header has {len(header)}")
     columns = [column for column in zip_longest(header, *body, fillvalue="") if any(column)]
+    for name, *cells in columns:
+        if date := ambiguous_date(cells):
+            raise InputError(f"in column {name!r}, {date} could be day or month first; write dates as yyyy-mm-dd")
     columns = [(name, *_with_decimal_points(cells, separator)) for name, *cells in columns]
     return [list(row) for row in zip(*columns, strict=True)]
 

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
+from executors.column import Kind
 from executors.errors import InputError
 from executors.program import Program
-from executors.column import Kind
 from executors.table import Table
 from executors.values import Denotation, Value
 from nlprog.data.archive import Archive, download
@@ -92,7 +92,9 @@ class WikiSQL(Dataset):
         ]
         # The format wants a column for COUNT. No cell is NULL, so any will do.
         free = min(set(position.values()) - {column for column, _, _ in conditions}, default=0)
-        query = Query(position[output.columns[0]] if output.columns else free, _AGGREGATES.index(output.name), conditions)
+        query = Query(
+            position[output.columns[0]] if output.columns else free, _AGGREGATES.index(output.name), conditions
+        )
         return msgspec.json.encode({"query": query}).decode()
 
     def score_lines(self, split: str, examples: Sequence[Example], lines: Sequence[str]) -> dict[str, float]:
@@ -142,7 +144,9 @@ class WikiSQL(Dataset):
 def _typed_table(raw: RawTable, engine: Engine) -> tuple[Table, dict[str, float]]:
     """The table on which the interpreter follows the official engine, and the numbers that stand in for stray text."""
     rows, real = engine.rows(), [kind == "real" for kind in raw.types]
-    texts = sorted({cell for row in rows for cell, is_real in zip(row, real, strict=True) if is_real and type(cell) is str})
+    texts = sorted(
+        {cell for row in rows for cell, is_real in zip(row, real, strict=True) if is_real and type(cell) is str}
+    )
     numbers = {text: _TEXT_BASE * rank for rank, text in enumerate(texts, 1)}
 
     def spell(cell: Any, is_real: bool) -> str:

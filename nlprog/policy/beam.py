@@ -81,7 +81,9 @@ def predict(policy: Policy, inputs: Sequence[Input]) -> list[Prediction]:
 
 def _candidate(log_prob: float, prefix: Prefix, slot: int) -> Candidate:
     graph, route, rows = prefix.features.graph, prefix.route_through(slot), prefix.state.rows
-    return Candidate(log_prob, route, prefix.steps_through(slot), graph.program(route), rows, graph.moves[route[-1]].run(rows))
+    return Candidate(
+        log_prob, route, prefix.steps_through(slot), graph.program(route), rows, graph.moves[route[-1]].run(rows)
+    )
 
 
 def _choose(beam: list[Candidate], chances: list[float], *, pool: bool) -> Prediction:

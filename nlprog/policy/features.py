@@ -124,9 +124,13 @@ class MoveFeatures:
         if move.link_kind is not None:
             link = _USES.get(name, 3) * len(LinkKind) + move.link_kind
         else:
-            link = _LINK_FEATURES + (0 if move.other_column == NO_COLUMN else 1 + self.graph.mentions[move.other_column][0])
+            link = _LINK_FEATURES + (
+                0 if move.other_column == NO_COLUMN else 1 + self.graph.mentions[move.other_column][0]
+            )
         anchors = move.spans[:1] or (header_tokens and cues and [Span(i, i + 1) for i in cues])
-        part = 1 + (_PART_IDS[move.part] * len(Role) + move.role) * 2 + (move.part in self.graph.cues) if move.part else 0
+        part = (
+            1 + (_PART_IDS[move.part] * len(Role) + move.role) * 2 + (move.part in self.graph.cues) if move.part else 0
+        )
         return (
             *(operator, family, move.column + 1, move.other_column + 1, span, other_span),
             _FIRST["operator"] + 2 * operator + bool(cues),

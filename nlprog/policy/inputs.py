@@ -8,9 +8,9 @@ from itertools import accumulate, pairwise
 import numpy as np
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
+from executors.column import Column, Kind
 from executors.errors import InputError
 from executors.rows import pick
-from executors.column import Column, Kind
 from executors.table import Table
 from executors.text import TOKEN, fold
 from nlprog.policy.features import MoveFeatures
@@ -124,6 +124,8 @@ class Input:
             add(pieces[: min(cell_tokens, start + room - len(tokens))], _CELL, kind, mention, False, *shape)
             column_starts.append(start)
         column_starts.append(len(tokens))
+        if not tokens:  # Invisible characters have no pieces, and attention needs something to attend to.
+            add([0], _QUESTION, _UNLINKED, 0, False, 0, 0)
 
         self.tokens = np.array(tokens, np.int32)
         self.tags = np.array(tags, np.uint8) + _FIRST_TAG

@@ -4,7 +4,7 @@ The decoder keeps no state from step to step. It reads a prefix as a bag of move
 """
 
 from collections.abc import Sequence
-from typing import Any, cast, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
@@ -55,7 +55,9 @@ class Policy(nn.Module):
         width, words = config.width, encoder.get_input_embeddings()
         self.tags = nn.Embedding(sum(TAG_SIZES), words.embedding_dim)
         nn.init.normal_(self.tags.weight, std=0.002 if config.encoder else 0.02)
-        self.narrow = nn.Identity() if encoder.config.hidden_size == width else nn.Linear(encoder.config.hidden_size, width)
+        self.narrow = (
+            nn.Identity() if encoder.config.hidden_size == width else nn.Linear(encoder.config.hidden_size, width)
+        )
         self.dropout = nn.Dropout(config.dropout)
         self.column = nn.Sequential(nn.Linear(POOLS * width, width), nn.GELU())
         self.span = nn.Sequential(nn.Linear(POOLS * width, width), nn.GELU())
@@ -80,7 +82,9 @@ class Policy(nn.Module):
 
     def read(self, inputs: Sequence[Input]) -> Reading:
         mask = self._tensor(pad([np.ones(len(item.tokens), bool) for item in inputs]))
-        tokens, tags = (self._tensor(pad([getattr(item, name) for item in inputs])).long() for name in ("tokens", "tags"))
+        tokens, tags = (
+            self._tensor(pad([getattr(item, name) for item in inputs])).long() for name in ("tokens", "tags")
+        )
         tag_counts = torch.zeros(*tokens.shape, sum(TAG_SIZES), device=self.device).scatter_(2, tags, 1.0)
         embedded = self.encoder.get_input_embeddings()(tokens) + tag_counts @ self.tags.weight
         states = self.encoder(inputs_embeds=embedded, attention_mask=mask).last_hidden_state

@@ -54,7 +54,9 @@ class Reranker(nn.Module):
         nn.init.zeros_(last.weight)
         self.score = nn.Sequential(nn.LayerNorm(width), nn.Dropout(dropout), nn.Linear(width, width), nn.GELU(), last)
 
-    def forward(self, grid: Grid, states: Tensor, mask: Tensor, programs: Tensor, results: Tensor, ids: Tensor) -> Tensor:
+    def forward(
+        self, grid: Grid, states: Tensor, mask: Tensor, programs: Tensor, results: Tensor, ids: Tensor
+    ) -> Tensor:
         """[candidates]: corrections. `programs`, `results` and the feature `ids` have a row per candidate."""
         described = self.program(programs) + self.result(results) + self.features(ids).sum(1)
         scores: Tensor = self.score(self.attend(described, grid, self.attend.project(states), mask))

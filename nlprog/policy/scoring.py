@@ -48,7 +48,9 @@ class TrieScores:
         self._reach, programs = (
             flat.gather(0, edges.flatten()).view(edges.shape).sum(1) for edges in (self._to_nodes, self._to_programs)
         )
-        self.log_probs = Grid(np.repeat(questions, program_counts), len(tries), policy.device).spread(programs, -torch.inf)
+        self.log_probs = Grid(np.repeat(questions, program_counts), len(tries), policy.device).spread(
+            programs, -torch.inf
+        )
         """[questions, programs]: of each trie's programs, padded with -inf."""
         self.entropy = self._grid.spread(self._reach.detach().exp() * _entropy(self._moves)).sum(1)
         """[questions]: the entropy of each node's choice, weighted by the chance of getting there."""

@@ -9,7 +9,9 @@ _ORDER = "next after before previous previously prior above below following foll
 _SEQUENCE = f"{_ORDER} behind ahead under succeeded successor predecessor since until earlier later higher lower second"
 _MORE = "more over above after greater least exceed exceeded exceeding excess past since later beyond between than top"
 _LESS = "less under below before fewer most top prior until earlier within between than up"
-_NOT = "not no t other besides beside except excluding aside apart without never non outside else another only same also"
+_NOT = (
+    "not no t other besides beside except excluding aside apart without never non outside else another only same also"
+)
 _DIFFERENCE = "difference differ between more less fewer than gap range apart compared long much after before change"
 
 _EXTREME = "most least best worst top peak -est"
@@ -25,13 +27,13 @@ _CUES: dict[str | Part, str] = {
     "less": f"{_LESS} not",
     "at_least": "least more since between from above over after higher greater better later up minimum through",
     "at_most": "most top less fewer between under below until within through lower better up by from",
-    "blank": "no not t without never blank missing empty unknown lack",
-    "filled": "have has had with listed any least",
-    "argmax": _SUPERLATIVE,
-    "argmin": _SUPERLATIVE,
+    "blank": "no not t without never blank missing empty unknown lack only",
+    "filled": "have has had with listed any least total",
+    "argmax": f"{_SUPERLATIVE} only",
+    "argmin": f"{_SUPERLATIVE} only no",
     "first": "first 1st top earliest oldest start started begin began opening debut original initial win won winner next "
     "after before highest best second or recent name one",
-    "last": "last latest final bottom recent recently end ended newest previous before prior lowest least worst or",
+    "last": "last latest final bottom recent recently end ended newest previous before prior lowest least worst or name other",
     "next": _SEQUENCE,
     "previous": _SEQUENCE,
     "above": _SEQUENCE + " better",
@@ -51,7 +53,7 @@ _CUES: dict[str | Part, str] = {
     "percent": "percent percentage % proportion share fraction",
     "share": "percent percentage % proportion share fraction",
     "ratio": "ratio times factor",
-    "combined": "total combined sum and together both plus",
+    "combined": "total combined sum and together both plus or",
     "difference": "difference more less fewer than increase decrease change gap",
     "larger_column": "or",
     "smaller_column": "or",
@@ -65,7 +67,7 @@ _CUES: dict[str | Part, str] = {
     "sum_by": _GROUPED,
     "average_by": "average mean",
     "whether": "or / ^is ^are ^was ^were ^do ^does ^did ^has ^have ^had ^can ^will",
-    "most_common": "most more majority common frequent frequently often popular top multiple twice once -est",
+    "most_common": "most more majority common frequent frequently often popular top consecutive multiple twice once -est",
     "least_common": "least less fewer fewest only once rarest unique",
     "count_distinct": "different distinct unique separate various kinds types",
     "count_range": "difference more less fewer",

@@ -1,25 +1,19 @@
 """Systematic exploration: a breadth-first walk of the state graph for programs that give the answer."""
 
-import heapq
-from collections.abc import Callable
 from functools import cache
-from itertools import pairwise
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from msgspec import Meta
 
 from executors.column import Column
 from executors.matching import Answer
 from executors.operators import Gives, Role
-from executors.parts import Part
 from executors.rows import Rows
-from nlprog.search.graph import Graph, Route, State, can_output, try_selection
-from nlprog.search.linking import LinkKind
-from nlprog.search.moves import NO_COLUMN, Move
+from nlprog.search.graph import Graph, Route, can_output, try_selection
+from nlprog.search.moves import Move
 from nlprog.search.question import Mention
+from nlprog.search.ranking import Entrances, Ranking, move_cost
 from nlprog.settings import Count, Settings
-
-_Ways: TypeAlias = list[tuple[float, Route]]
 
 
 class SearchConfig(Settings):
@@ -67,19 +61,21 @@ def explore(graph: Graph, answer: Answer, config: SearchConfig) -> list[Route]:
     keep_empty = not prune or bool(solutions(0))
     steps = [i for i in tried if moves[i].role is not Role.OUTPUT]
     own = [i for i in steps if i in graph.own_moves and (keep_empty or moves[i].run(table.body))]
-    own.sort(key=lambda i: _cost(graph, moves[i]))
+    own.sort(key=lambda i: move_cost(graph, i))
     shared = [i for i in steps if i not in graph.own_moves]
 
     @cache
     def selected(rows: Rows) -> list[tuple[int, Rows]]:
         return [(i, after) for i in shared if (after := try_selection(moves[i], rows, table)) is not None]
 
-    entrances: dict[State, list[tuple[State, int]]] = {graph.root: []}
+    entrances: Entrances = {graph.root: []}
     queue = [graph.root]
     for state in queue:
         if not graph.may_continue(state) or len(queue) >= config.budget:
             break
-        for index, rows in (*graph.row_moves(state, own), *selected(state.rows)):
+        # Which selections are legal depends on the rows alone, unless columns can be used up.
+        selections = graph.row_moves(state, shared) if grammar.plain_select else selected(state.rows)
+        for index, rows in (*graph.row_moves(state, own), *selections):
             if (prune and rows == state.rows) or not (rows or keep_empty):
                 continue
             if state.depth + 1 == grammar.max_row_steps and not solutions(rows):
@@ -92,68 +88,13 @@ def explore(graph: Graph, answer: Answer, config: SearchConfig) -> list[Route]:
                 queue.append(successor)
             entrances[successor].append((state, index))
 
-    cost = cache(lambda index: _cost(graph, moves[index]))
-    ways: dict[State, _Ways] = {graph.root: [(0.0, ())]}
-    found = [
-        (sofar + cost(index) + _UNUSED_TOPIC_COST * graph.unused_topics(state.used_tokens), (*route, index))
-        for state in queue
-        for index in solutions(state.rows)
-        if graph.may_use(state, moves[index].column)
-        for sofar, route in _cheapest(state, entrances, ways, cost, config.capacity)
-        if not prune or moves[index].step.name != "whether" or _is_test([moves[i] for i in route])
-    ]
-    return [route for _, route in heapq.nsmallest(config.capacity, found)]
+    ranking = Ranking(graph, entrances, config.capacity, prune=prune)
+    for state in queue:
+        if right := solutions(state.rows):
+            ranking.offer(state, right)
+    return ranking.routes
 
 
 def _is_quiet(graph: Graph, move: Move) -> bool:
     """A question such as "How many teams...?" can mean different teams without saying so, if Team is a column."""
     return move.step.name == "count_distinct" and graph.mentions[move.column][0] > Mention.NONE
-
-
-def _is_test(steps: list[Move]) -> bool:
-    """Whether steps could settle a yes-or-no question. Any steps at all give the right word half of the time."""
-    names = [move.step.name for move in steps]
-    if not steps or "either" in names or (steps[-1].role is Role.SELECTION and names[-1] not in ("blank", "filled")):
-        return False
-    return not any(a.role is b.role is Role.FILTER and a.column == b.column for a, b in pairwise(steps))
-
-
-def _cheapest(
-    state: State,
-    entrances: dict[State, list[tuple[State, int]]],
-    ways: dict[State, _Ways],
-    cost: Callable[[int], float],
-    limit: int,
-) -> _Ways:
-    """The `limit` cheapest routes to a state, memoised in `ways`."""
-    if state not in ways:
-        candidates = [
-            (sofar + cost(index), (*route, index))
-            for before, index in entrances[state]
-            for sofar, route in _cheapest(before, entrances, ways, cost, limit)
-        ]
-        ways[state] = sorted(candidates)[:limit]
-    return ways[state]
-
-
-_UNUSED_TOPIC_COST = 2.0
-_MENTION_COSTS = {Mention.NONE: 0.6, Mention.PREFIX: 0.2, Mention.PART: 0.1, Mention.WHOLE: 0.0}
-_LINK_COSTS = {
-    LinkKind.WORD: 0.1,
-    LinkKind.SIMILAR_WORD: 0.2,
-    LinkKind.VALUE_IN_RANGE: 0.1,
-    LinkKind.VALUE_OUT_OF_RANGE: 0.6,
-    LinkKind.SPELLED_VALUE: 0.4,
-    LinkKind.STOP_WORD: 1.0,
-    LinkKind.UNKNOWN: 1.0,
-}
-
-
-def _cost(graph: Graph, move: Move) -> float:
-    """How implausible a move is before any learning: long programs, weak links and unnamed columns cost more."""
-    unnamed = 0.2 if move.column == NO_COLUMN else _MENTION_COSTS[graph.mentions[move.column][0]]
-    unnamed += 0.0 if move.part is None else 0.2 if move.part in (Part.FIRST, Part.NUMBER, Part.YEAR) else 0.4
-    if move.link_kind is None:
-        return 1.0 + unnamed + 0.3 * (move.role is Role.OUTPUT and move.step.name not in ("select", "count"))
-    names_cells = move.step.name in ("equals", "either") and isinstance(move.step.literals[0], str)
-    return 0.6 + (0.0 if names_cells else unnamed) + _LINK_COSTS.get(move.link_kind, 0.0)

@@ -67,7 +67,11 @@ class Graph:
         self._topics: list[int] = []
         for found in sorted(self.links, key=lambda link: link.span.start - link.span.end):
             weighty = found.kind <= LinkKind.VALUE_OUT_OF_RANGE and found.kind is not LinkKind.WORD
-            if weighty and found.kind is not LinkKind.SIMILAR_WORD and not any(found.span.bits & t for t in self._topics):
+            if (
+                weighty
+                and found.kind is not LinkKind.SIMILAR_WORD
+                and not any(found.span.bits & t for t in self._topics)
+            ):
                 self._topics.append(found.span.bits)
 
     def unused_topics(self, used_tokens: int) -> int:
@@ -87,10 +91,10 @@ class Graph:
         """Those of the candidate filters and selections that may come next, with the rows that each leaves."""
         for index in candidates if self.may_continue(state) else ():
             move = self.moves[index]
-            if move.span_bits & state.used_tokens:
+            if move.span_bits & state.used_tokens or not self.may_use(state, move.column):
                 continue
             if move.passing is not None:
-                if move.spans[0].start >= state.floor and self.may_use(state, move.column):
+                if move.spans[0].start >= state.floor:
                     yield index, state.rows & move.passing
             elif (rows := try_selection(move, state.rows, self.table)) is not None:
                 yield index, rows

@@ -101,7 +101,7 @@ def quantities(question: Question) -> list[Quantity]:
     for match in find_dates(question.text):
         found.append(Quantity(question.span_at(*match.span()), date := date_of(match)))
         if date.day:
-            taken |= {match.start("day"), match.start("month")}
+            taken |= set(range(*match.span())) - {match.start("year")}
     for match in _DECADE.finditer(question.text):
         start = int((match[1] or ("20" if match[2] < "30" else "19")) + match[2])
         until = start + (99 if start % 100 == 0 and start < 2000 else 9)

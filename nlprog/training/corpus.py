@@ -34,7 +34,9 @@ class Corpus:
 
     def inputs(self, split: str, policy: Policy) -> list[Input]:
         graphs = self.graphs(split)
-        return self._once((split, _reader(policy)), lambda: list(map(policy.prepare, progress(graphs, f"read {split}"))))
+        return self._once(
+            (split, _reader(policy)), lambda: list(map(policy.prepare, progress(graphs, f"read {split}")))
+        )
 
     def search(self, config: SearchConfig) -> list[list[Route]]:
         pairs = list(zip(self.graphs("train"), self.examples("train"), strict=True))

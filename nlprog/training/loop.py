@@ -84,7 +84,9 @@ class _Log:
                 from torch.utils.tensorboard import SummaryWriter
             except ImportError:
                 raise InputError("train.tensorboard needs the tensorboard package: pip install tensorboard") from None
-            self._board = SummaryWriter(run.folder / "tensorboard", purge_step=records[-1]["step"] + 1 if records else 0)
+            self._board = SummaryWriter(
+                run.folder / "tensorboard", purge_step=records[-1]["step"] + 1 if records else 0
+            )
         run.write_metrics(records)
 
     def start_clock(self, started: tuple[float, float], reused: float) -> None:

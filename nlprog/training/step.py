@@ -96,7 +96,9 @@ def rerank_loss(policy: Policy, problems: Sequence[Problem]) -> tuple[Tensor, di
         reading = policy.read(inputs)
         beams = beam_search(policy, reading, inputs)
     log_probs = policy.rerank(reading, inputs, beams).log_softmax(1)
-    verdicts = [np.array([p.answer.matches(c.denotation) for c in beam]) for p, beam in zip(problems, beams, strict=True)]
+    verdicts = [
+        np.array([p.answer.matches(c.denotation) for c in beam]) for p, beam in zip(problems, beams, strict=True)
+    ]
     right = torch.as_tensor(pad(verdicts), device=policy.device)
     hopeful = right.any(1)
     loss = -log_probs.masked_fill(~right & hopeful[:, None], -torch.inf).logsumexp(1) * hopeful

@@ -10,7 +10,6 @@ import msgspec
 import numpy as np
 import torch
 
-from executors.errors import InputError
 from executors.interpreter import Executor, interpret
 from nlprog.policy.beam import Diverged, predict
 from nlprog.policy.device import mixed_precision

@@ -77,9 +77,9 @@ class SetAnswer:
         return f"SetAnswer({list(self.items)})"
 
     def matches(self, denotation: Denotation) -> bool:
-        if len(self._gold) == 1 and denotation and denotation[0] is not None:
-            if not self._gold[0].matches(_predicted(denotation[0])):
-                return False  # Nearly all of the search's tries end here.
+        first = denotation[0] if denotation else None
+        if first is not None and len(self._gold) == 1 and not self._gold[0].matches(_predicted(first)):
+            return False  # Nearly all of the search's tries end here.
         predicted = _distinct(_predicted(value) for value in denotation if value is not None)
         return len(predicted) == len(self._gold) and all(any(map(gold.matches, predicted)) for gold in self._gold)
 

@@ -100,9 +100,8 @@ def _total_rows(rows: list[list[str]]) -> set[int]:
         if match := _TOTAL.fullmatch(label):
             is_bare, is_last = not (match[1] or "").strip()[:1].isalpha(), i == len(rows) - 1
             has_text = any(cell[:1].isalpha() and cell not in (label, *PLACEHOLDERS) for cell in row)
-            if (is_bare and (is_last or ("" in row and not has_text))) or row.count(label) > 1:
-                found.add(i)
-            elif (is_last or not i) and _adds_up(row, rows[:i] + rows[i + 1 :]):
+            laid_out = (is_bare and (is_last or ("" in row and not has_text))) or row.count(label) > 1
+            if laid_out or ((is_last or not i) and _adds_up(row, rows[:i] + rows[i + 1 :])):
                 found.add(i)
     return found if 2 * len(found) <= len(rows) else set()
 

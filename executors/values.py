@@ -107,7 +107,7 @@ def is_plain_number(text: str) -> bool:
 
 
 def date_of(match: re.Match[str], day_first: bool | None = None) -> Date:
-    """The value of a `DATE_PATTERNS` match. If nothing settles their order, 3.2.2001 is in February; 3/2/2001, March."""
+    """The value of a `DATE_PATTERNS` match. Unless `day_first` is given, 3.2.2001 and 2/3/2001 are in February."""
     parts = match.groupdict()
     year = int(parts["year"] or 0)
     if parts["year"] and year < 100:

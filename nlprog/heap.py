@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def long_lived() -> Iterator[None]:
-    """Collect garbage once, at the end, and exempt what survives from later collections, which would only retrace it."""
+    """Collect garbage once, at the end, and exempt what survives from later collections."""
     gc.disable()
     try:
         yield

@@ -50,9 +50,14 @@ def _train(args: argparse.Namespace) -> None:
     dataset = open_dataset(config.dataset, Path(config.data) if config.data else None)
 
     from nlprog.policy.device import choose_device
+    from nlprog.policy.store import model_folder
     from nlprog.training.corpus import Corpus
     from nlprog.training.loop import train
+    from nlprog.training.objectives import find_objective
 
+    find_objective(config.objective.name)
+    if config.init:
+        model_folder(Path(config.init))
     _show(train(config, Corpus(dataset), run, choose_device(args.device), resume=args.resume), run)
 
 

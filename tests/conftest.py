@@ -1,10 +1,14 @@
+import importlib
+import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from executors import Table
+from nlprog.resources import resource
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -36,3 +40,45 @@ def medals():
         ["Total", "", "14", "7", "", "", ""],
     ]
     return Table(header, rows)
+
+
+class Commands:
+    """Runs nlprog's commands in this process."""
+
+    def __init__(self, capsys):
+        self.capsys = capsys
+
+    def __call__(self, command, *flags):
+        self.capsys.readouterr()
+        importlib.import_module(f"nlprog.{command}").main([str(flag) for flag in flags])
+        return self.capsys.readouterr()
+
+    def json(self, *words):
+        return json.loads(self(*words, "--json").out)
+
+    def fails(self, *words):
+        """The last line of a command that must exit with status 2."""
+        with pytest.raises(SystemExit) as stop:
+            self(*words)
+        assert stop.value.code == 2
+        return self.capsys.readouterr().err.splitlines()[-1]
+
+
+@pytest.fixture
+def run(capsys):
+    return Commands(capsys)
+
+
+@pytest.fixture
+def tiny(tmp_path):
+    """Flags for a few seconds' training on a slice of the demo, copied to a folder of its own."""
+    folder = shutil.copytree(resource("datasets") / "demo", tmp_path / "data")
+    for split in ("train", "dev"):
+        lines = (folder / f"{split}.jsonl").read_bytes().splitlines(keepends=True)
+        (folder / f"{split}.jsonl").write_bytes(b"".join(lines[::30]))
+    (tmp_path / "tiny.toml").write_text(
+        'extends = "small"\npolicy = { width = 16, scratch_layers = 1 }\n'
+        "[train]\nepochs = 2\nrerank_epochs = 0.5\nbatch_size = 8\nlearning_rate = 0.01\n"
+        "log_every = 3\ncheckpoint_every = 4\nevaluations = 2\n"
+    )
+    return ["--dataset", folder, "--config", tmp_path / "tiny.toml", "--device", "cpu"]

@@ -24,21 +24,11 @@ HEADERS += [
     "long " * 20,
     "long " * 21,
 ]
+TEXTS = """Ada|ada|Bo Diddley|O'Dell|say "hi"|Éclair Café|100%_off|a\\b|東京|Ada, Bo and Cy|Ada
+Lovelace|Oslo (Norway)|Totals|'; --|😀|$1|Wins"""
 BLANKS = ["", "", "-", "N/A"]
 CELLS = {
-    "text": [
-        "Ada",
-        "ada",
-        "Bo Diddley",
-        "O'Dell",
-        'say "hi"',
-        "Éclair Café",
-        "100%_off",
-        "a\\b",
-        "東京",
-        "Ada, Bo and Cy",
-    ]
-    + ["Ada\nLovelace", "Oslo (Norway)", "Totals", "'; --", "😀", "$1", "Wins"],
+    "text": TEXTS.split("|"),
     "small": ["0", "1", "2", "2", "3", "-1", "2.5", "0.1", "0.2", "0.3"],
     "money": ["$1,200.00", "$90", "1,650.50", "7%", "-$5"],
     "extreme": ["999999999999999", "-999999999999999", "0.00000001", "1", "123456789.123456"],

@@ -4,26 +4,24 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
 
 import charset_normalizer
 
-from executors.column import PLACEHOLDERS
 from executors.errors import InputError
 from executors.table import Table
-from executors.values import ambiguous_date, is_plain_number
+from executors.values import ambiguous_date
+from nlprog.data.spelling import is_figure, is_missing, respell_numbers
 
 MAX_BYTES = 256 << 20
 MAX_CELL = 1 << 20
 _SAMPLE = 1 << 16
 _TITLE_ROWS = 20
 _SEPARATORS = ",;\t|"
+_WRAPPING = re.compile(r"\A(?:sep=.|```\w*)\r?\n|\n```\s*\Z")
+"""Excel's hint of the separator, or a Markdown fence."""
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_DECIMAL_COMMA = re.compile(r"[-+]?[$€£¥]?(?:\d{1,3}(?:[. \u00a0\u202f]\d{3})+|\d+)(?:,\d+)?\s?[%€]?")
-_TO_DECIMAL_POINT = str.maketrans(",", ".", ". \u00a0\u202f")
-_THOUSANDS = re.compile(r"[-+]?[$€£¥]?[1-9]\d{0,2}[.,]\d{3}\s?[%€]?")
 
 
 def read_table(path: Path) -> Table:
@@ -46,7 +44,7 @@ def read_table(path: Path) -> Table:
 
 def _parse(text: str) -> list[list[str]]:
     """The header and the rows."""
-    text = re.sub(r"\Asep=.\r?\n", "", text)  # Excel's hint, which the choice below makes again.
+    text = _WRAPPING.sub("", text).replace("\u00a0", " ")
     csv.field_size_limit(MAX_CELL)
     separator = max(_SEPARATORS, key=lambda separator: _fit(_split(text[:_SAMPLE], separator, strict=False)))
     rows = _split(text, separator, strict=True)
@@ -59,12 +57,20 @@ def _parse(text: str) -> list[list[str]]:
     for number, row in enumerate(body, 1):
         if any(row[len(header) :]):
             raise InputError(f"row {number} has {len(row)} cells, but the header has {len(header)}")
-    columns = [column for column in zip_longest(header, *body, fillvalue="") if any(column)]
+    columns = [list(column) for column in zip_longest(header, *body, fillvalue="") if any(column)]
+    if _continues_header(columns):
+        columns = [[f"{top} {under}".strip(), *cells] for top, under, *cells in columns]
     for name, *cells in columns:
         if date := ambiguous_date(cells):
             raise InputError(f"in column {name!r}, {date} could be day or month first; write dates as yyyy-mm-dd")
-    columns = [(name, *_with_decimal_points(cells, separator)) for name, *cells in columns]
-    return [list(row) for row in zip(*columns, strict=True)]
+    return [list(row) for row in zip(*respell_numbers(columns, european=separator == ";"), strict=True)]
+
+
+def _continues_header(columns: list[list[str]]) -> bool:
+    """Whether the first row is a second line of headers or of units: words above every column of numbers."""
+    tops = [cells[0] for _, *cells in columns if len(cells) > 2 and all(map(is_figure, cells[1:]))]
+    labels = [top for top in tops if not is_missing(top)]
+    return len(labels) > 1 and not any(map(is_figure, labels)) and len(set(labels)) > 1
 
 
 def _split(text: str, separator: str, *, strict: bool) -> list[list[str]]:
@@ -78,13 +84,3 @@ def _split(text: str, separator: str, *, strict: bool) -> list[list[str]]:
 def _fit(rows: list[list[str]]) -> tuple[int, int]:
     """How well a separator splits the text: the most rows that get one width above 1, and that width."""
     return max(((count, width) for width, count in Counter(map(len, rows)).items() if width > 1), default=(0, 0))
-
-
-def _with_decimal_points(cells: Sequence[str], separator: str) -> Sequence[str]:
-    """Respell a column of numbers such as 1.650,50. Where 1,200 could be either, semicolons mean decimal commas."""
-    filled = [cell for cell in cells if cell and cell not in PLACEHOLDERS]
-    if not all(map(_DECIMAL_COMMA.fullmatch, filled)):
-        return cells
-    if separator != ";" and all(_THOUSANDS.fullmatch(cell) or is_plain_number(cell) for cell in filled):
-        return cells
-    return [cell.translate(_TO_DECIMAL_POINT) for cell in cells]

@@ -9,7 +9,7 @@ from nlprog.settings import Count, Settings, Share
 HEADS = 4
 
 
-class PolicyConfig(Settings):
+class PolicyConfig(Settings, frozen=True):
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     """A Hugging Face encoder or a local folder; "" trains an encoder and its vocabulary from scratch."""
     scratch_layers: Annotated[int, Meta(ge=1, le=48)] = 2

@@ -1,6 +1,6 @@
 """Pieces that the policy and the reranker share."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -21,7 +21,7 @@ class Grid:
 
     def spread(self, flat: Tensor, padding: float = 0.0) -> Tensor:
         padded = flat.new_full((self.shape[0] * self.shape[1], *flat.shape[1:]), padding)
-        return padded.index_copy(0, self.cells, flat).unflatten(0, self.shape)
+        return torch.unflatten(padded.index_copy(0, self.cells, flat), 0, self.shape)
 
     def gather(self, padded: Tensor) -> Tensor:
         return padded.flatten(0, 1).index_select(0, self.cells)
@@ -40,7 +40,7 @@ class Attend(nn.Module):
     def project(self, tokens: Tensor) -> Tensor:
         """[2, questions, heads, tokens, width / heads]: keys and values, which every pass over a batch shares."""
         keys_values: Tensor = self.keys_values(tokens)
-        return keys_values.unflatten(2, (2, HEADS, -1)).permute(2, 0, 3, 1, 4)
+        return torch.unflatten(keys_values, 2, (2, HEADS, -1)).permute(2, 0, 3, 1, 4)
 
     def forward(self, states: Tensor, grid: Grid, keys_values: Tensor, mask: Tensor) -> Tensor:
         queries = grid.spread(self.query(states)).unflatten(2, (HEADS, -1)).transpose(1, 2)
@@ -55,4 +55,4 @@ def pad(arrays: list[NDArray[Any]]) -> NDArray[Any]:
     padded = np.zeros((len(arrays), *map(max, zip(*(array.shape for array in arrays), strict=True))), arrays[0].dtype)
     for row, array in zip(padded, arrays, strict=True):
         row[tuple(map(slice, array.shape))] = array
-    return padded
+    return cast(NDArray[Any], padded)

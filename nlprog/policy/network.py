@@ -187,4 +187,4 @@ class Policy(nn.Module):
 
 
 def _sum_rows(vectors: Tensor, rows: Tensor) -> Tensor:
-    return vectors.flatten(0, -2).index_select(0, rows.flatten()).unflatten(0, rows.shape).sum(1)
+    return vectors.flatten(0, -2).index_select(0, rows.flatten()).view(*rows.shape, -1).sum(1)

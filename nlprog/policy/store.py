@@ -65,11 +65,16 @@ def save_policy(policy: Policy, folder: Path) -> None:
     write_atomically(folder / "model.json", json.dumps(description, indent=1).encode())
 
 
-def load_policy(path: Path) -> Policy:
-    """The model in a model folder, or the best one of a run."""
+def model_folder(path: Path) -> Path:
+    """A model's own folder, or that of a run's best model."""
     folder = path / "model" if (path / "model").is_dir() else path
     if not (folder / "model.json").is_file():
         raise InputError(f"{path} is not a model folder, or a run that has saved one")
+    return folder
+
+
+def load_policy(path: Path) -> Policy:
+    folder = model_folder(path)
     try:
         description = json.loads((folder / "model.json").read_bytes())
         if description["format"] != FORMAT:

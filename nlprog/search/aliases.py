@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from os.path import commonprefix
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from executors.column import Column
 from executors.text import words
@@ -73,7 +72,7 @@ def similar_word(word: str, column: Column) -> str | None:
     if slips and (found := process.extractOne(word, candidates, scorer=OSA.distance, score_cutoff=slips)):
         return found[0]
     candidates = column.words_starting(word[:MIN_PREFIX])
-    shared, best = max(((len(commonprefix([word, other])), other) for other in candidates), default=(0, ""))
+    shared, best = max(((Prefix.similarity(word, other), other) for other in candidates), default=(0, ""))
     close = best and shared >= min(len(word), len(best)) - 2 and 2 * shared >= max(len(word), len(best))
     return best if close else None
 

@@ -3,8 +3,8 @@
 from executors.parts import Part
 from executors.text import words
 
-_SUPERLATIVE = """most least top bottom first last max maximum min minimum best worst peak recent recently more less fewer
-    better worse earlier later winner won win led lead leading second final or -est"""
+_SUPERLATIVE = """most least top bottom first last max maximum min minimum best worst peak recent recently more less
+    fewer better worse earlier later winner won win led lead leading second final or -est"""
 _ORDER = "next after before previous previously prior above below following follow followed preceding preceded precede"
 _SEQUENCE = f"{_ORDER} behind ahead under succeeded successor predecessor since until earlier later higher lower second"
 _MORE = "more over above after greater least exceed exceeded exceeding excess past since later beyond between than top"
@@ -31,9 +31,10 @@ _CUES: dict[str | Part, str] = {
     "filled": "have has had with listed any least total",
     "argmax": f"{_SUPERLATIVE} only",
     "argmin": f"{_SUPERLATIVE} only no",
-    "first": "first 1st top earliest oldest start started begin began opening debut original initial win won winner next "
-    "after before highest best second or recent name one",
-    "last": "last latest final bottom recent recently end ended newest previous before prior lowest least worst or name other",
+    "first": "first 1st top earliest oldest start started begin began opening debut original initial win won "
+    "winner next after before highest best second or recent name one",
+    "last": "last latest final bottom recent recently end ended newest previous before prior lowest least "
+    "worst or name other",
     "next": _SEQUENCE,
     "previous": _SEQUENCE,
     "above": _SEQUENCE + " better",
@@ -67,7 +68,8 @@ _CUES: dict[str | Part, str] = {
     "sum_by": _GROUPED,
     "average_by": "average mean",
     "whether": "or / ^is ^are ^was ^were ^do ^does ^did ^has ^have ^had ^can ^will",
-    "most_common": "most more majority common frequent frequently often popular top consecutive multiple twice once -est",
+    "most_common": "most more majority common frequent frequently often popular top consecutive "
+    "multiple twice once -est",
     "least_common": "least less fewer fewest only once rarest unique",
     "count_distinct": "different distinct unique separate various kinds types",
     "count_range": "difference more less fewer",

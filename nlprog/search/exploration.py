@@ -16,7 +16,7 @@ from nlprog.search.ranking import Entrances, Ranking, move_cost
 from nlprog.settings import Count, Settings
 
 
-class SearchConfig(Settings):
+class SearchConfig(Settings, frozen=True):
     budget: Annotated[int, Meta(ge=0)] = 1500
     """States visited per question. 0 turns systematic exploration off."""
     capacity: Count = 16

@@ -39,7 +39,8 @@ _OPERATORS_ON = {
 }
 _ALTERNATIVES = frozenset(
     """more less fewer above below before after higher lower longer shorter older younger earlier later greater larger
-    smaller bigger better worse faster slower taller over under win lose won lost true false increase decrease""".split()
+    smaller bigger better worse faster slower taller over under win lose won lost true false increase
+    decrease""".split()
 )
 
 
@@ -79,9 +80,9 @@ def table_moves(table: Table, grammar: Grammar) -> list[Move]:
     for name, operator in OPERATORS.items():
         if name not in grammar.operators or operator.literals or len(operator.columns) > 1:
             continue
-        if not operator.columns and (name != "total_row" or table.total):
-            if operator.gives is not Gives.WORDS or table.series:
-                moves.append(_move(name, table))
+        lacks_rows = name == "total_row" and not table.total
+        if not (operator.columns or lacks_rows or (operator.gives is Gives.WORDS and not table.series)):
+            moves.append(_move(name, table))
         for place in places if operator.columns else ():
             suits = place.column.kind in operator.columns[0] and (not place.part or name in _OPERATORS_ON[place.part])
             if name in ("blank", "filled"):
@@ -174,7 +175,7 @@ def _move(
 ) -> Move:
     step = Step(name, tuple(place.column.name for place in places), literals)
     role = step.operator.role
-    arguments = (*([place.column for place in places] or [table]), *literals)
+    arguments = (*(tuple(place.column for place in places) or (table,)), *literals)
     column, part = places[0][:2] if places else (NO_COLUMN, None)
     other = places[1].position if len(places) > 1 else NO_COLUMN
     bits = spans[0].bits | spans[-1].bits if spans and role is not Role.OUTPUT else 0

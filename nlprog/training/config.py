@@ -18,7 +18,7 @@ from nlprog.settings import Count, Rate, Settings, Share
 PRESETS = ("small", "base", "large")
 
 
-class ObjectiveConfig(Settings):
+class ObjectiveConfig(Settings, frozen=True):
     name: str = "mapo"
     min_weight: Share = 0.1
     """MAPO's α, the floor on the memory's weight. 0 turns clipping off and leaves the gradient unbiased."""
@@ -39,7 +39,7 @@ class ObjectiveConfig(Settings):
         return inside, max(1, self.samples - inside)
 
 
-class TrainConfig(Settings):
+class TrainConfig(Settings, frozen=True):
     epochs: Annotated[float, Meta(gt=0, le=1e6)] = 4.0
     rerank_epochs: Annotated[float, Meta(ge=0, le=1e6)] = 1.0
     """Epochs for the reranker, after the policy's."""
@@ -58,7 +58,7 @@ class TrainConfig(Settings):
     tensorboard: bool = False
 
 
-class Config(Settings):
+class Config(Settings, frozen=True):
     dataset: str = "demo"
     data: str = ""
     """A benchmark's archive or folder; "" downloads it. A resumed run checks what the data holds, not where it is."""
@@ -144,6 +144,6 @@ def _merge(base: dict[str, Any], update: dict[str, Any]) -> dict[str, Any]:
 
 def _build(layers: Sequence[dict[str, Any]]) -> Config:
     try:
-        return msgspec.convert(reduce(_merge, layers, {}), Config)
+        return msgspec.convert(reduce(_merge, layers, dict[str, Any]()), Config)
     except msgspec.ValidationError as error:
         raise InputError(f"bad setting: {str(error).replace('$.', '')}") from None

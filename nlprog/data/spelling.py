@@ -1,0 +1,64 @@
+"""Numbers as spreadsheets and other locales spell them, respelled the one way that tables read."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from decimal import Decimal
+
+from executors.column import PLACEHOLDERS
+from executors.errors import InputError
+
+_MISSING = re.compile(r"#[A-Z/0]+[!?]?|nan|null|none|n/?a", re.IGNORECASE)
+_EXPONENT = re.compile(r"[-+]?\d(?:\.\d+)?e[-+]?\d\d?", re.ASCII | re.IGNORECASE)
+_ACCOUNTING = re.compile(r"\(([$€£¥]?[\d.,]+)\)|([$€£¥]?[\d.,]+)-")
+_POINT, _COMMA = (
+    re.compile(rf"[-−+]?[$€£¥]? ?(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{mark}]\d+)? ?[%€]?", re.ASCII)
+    for group, mark in (",.", ".,")
+)
+_FROM_POINT, _FROM_COMMA = str.maketrans("", "", " '’"), str.maketrans(",", ".", ". '’")
+
+
+def is_figure(cell: str) -> bool:
+    plain = _plain(cell)
+    return bool(_POINT.fullmatch(plain) or _COMMA.fullmatch(plain))
+
+
+def is_missing(cell: str) -> bool:
+    return not _plain(cell) or cell in PLACEHOLDERS
+
+
+def respell_numbers(columns: Sequence[list[str]], *, european: bool) -> list[list[str]]:
+    """Each column is its header and then its cells. Columns that are not all numbers stay as they are.
+
+    Whether 1,200 is above or below two is settled by its column, else by the other columns. Failing that it has a
+    decimal point, unless the file looks `european`; then it is refused.
+    """
+    plain = [[_plain(cell) for cell in cells] for _, *cells in columns]
+    readings = [_readings(cells) for cells in plain]
+    settled = {reading[0] for reading in readings if len(reading) == 1}
+    respelled = []
+    for column, cells, fitting in zip(columns, plain, readings, strict=True):
+        unclear = next((cell for cell in cells if re.search("[.,]", cell)), None)
+        if len(fitting) == 2 and unclear and len(settled) == 1:
+            fitting = list(settled)
+        elif len(fitting) == 2 and unclear and (european or settled):
+            raise InputError(
+                f"in column {column[0]!r}, {unclear} could have decimals or thousands; drop the thousands marks"
+            )
+        table = None if not fitting else _FROM_POINT if fitting[0] is _POINT else _FROM_COMMA
+        respelled.append([column[0], *(cell.translate(table) for cell in cells)] if table else column)
+    return respelled
+
+
+def _readings(cells: Sequence[str]) -> list[re.Pattern[str]]:
+    filled = [cell for cell in cells if not is_missing(cell)]
+    return [reading for reading in (_POINT, _COMMA) if filled and all(map(reading.fullmatch, filled))]
+
+
+def _plain(cell: str) -> str:
+    cell = unicodedata.normalize("NFKC", cell)
+    if _EXPONENT.fullmatch(cell):
+        return f"{Decimal(cell).normalize():f}"
+    if negative := _ACCOUNTING.fullmatch(cell):
+        return f"-{negative[1] or negative[2]}"
+    return "" if _MISSING.fullmatch(cell) else cell

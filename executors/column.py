@@ -38,6 +38,11 @@ class Kind(IntEnum):
     """Text that is ordered by the first date in each cell."""
 
 
+NUMERIC = frozenset({Kind.NUMBER, Kind.MEASURE})
+_DATED = frozenset({Kind.DATE})
+_TEXTUAL = frozenset(Kind) - {Kind.NUMBER}
+
+
 class Column:
     def __init__(self, name: str, cells: Sequence[str], body: Rows, kind: Kind | None = None) -> None:
         self.name = name
@@ -159,18 +164,21 @@ class Column:
     def matching(self, literal: Literal) -> Rows:
         if isinstance(literal, str):
             return self.by_value[literal]
+        if isinstance(literal, float):
+            return self.by_key[literal]
         if isinstance(literal, Phrase):
             return self.by_value.any_of(self.containing(words(literal.text)))
         index, key = self.ordering(literal)
         return index[key]
 
-    def takes(self, literal: Literal) -> bool:
-        """Whether `literal` has a type that this column can be compared with."""
-        if isinstance(literal, Date):
-            return self.kind is Kind.DATE and any(literal)
-        if isinstance(literal, float):
-            return self.kind in (Kind.NUMBER, Kind.MEASURE)
-        return self.kind is not Kind.NUMBER and (isinstance(literal, str) or bool(words(literal.text)))
+
+def kinds_taking(literal: Literal) -> frozenset[Kind]:
+    """The kinds of column that `literal` can be compared with."""
+    if isinstance(literal, float):
+        return NUMERIC
+    if isinstance(literal, Date):
+        return _DATED if any(literal) else frozenset()
+    return _TEXTUAL if isinstance(literal, str) or words(literal.text) else frozenset()
 
 
 def spaced(phrase: Sequence[str]) -> str:

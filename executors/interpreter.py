@@ -1,13 +1,15 @@
 """The bitset interpreter."""
 
-from collections.abc import Sequence
 from typing import Any, Protocol
 
+from executors.column import Column
 from executors.errors import ProgramError
 from executors.operators import Role
 from executors.program import Program, Step
 from executors.table import Table
 from executors.values import Denotation
+
+_FILTER = Role.FILTER
 
 
 class Executor(Protocol):
@@ -15,31 +17,33 @@ class Executor(Protocol):
         """The program's result. Raises `ProgramError` if the program does not fit the table."""
 
 
-def bind(step: Step, table: Table) -> Sequence[Any]:
-    """The step's arguments, checked against its operator's types: its columns, or else the table, then its values."""
-    if not step.columns:
-        return (table, *step.literals)
-    arguments: list[Any] = []
-    for name, kinds in zip(step.columns, step.operator.columns, strict=True):
-        column = table.by_name.get(name) or table.parts_by_name.get(name)
-        if column is None:
-            raise ProgramError(f"the table has no column {name!r}")
-        if column.kind not in kinds or (
-            step.operator.role is Role.FILTER and not all(map(column.takes, step.literals))
-        ):
-            raise ProgramError(f"{step} does not fit the {column.kind.name.lower()} column {name!r}")
-        arguments.append(column)
-    arguments += step.literals
-    return arguments
+def bind(step: Step, table: Table) -> tuple[Any, ...]:
+    """The step's arguments: its columns, checked against its types, or else the table; then its literals."""
+    columns = [_column(step, position, table) for position in range(len(step.columns))]
+    return (*(tuple(columns) or (table,)), *step.literals)
 
 
 def interpret(program: Program, table: Table) -> Denotation:
     result: Any = table.body
     for step in program.steps:
         operator = step.operator
-        if operator.role is Role.FILTER:
-            result &= operator.function(*bind(step, table))
+        if operator.role is _FILTER:
+            result &= operator.function(_column(step, 0, table), *step.literals)
+        elif not step.columns:  # This branch and the next only skip `bind`, which would take a fifth of the time.
+            result = operator.function(result, table, *step.literals)
+        elif len(step.columns) == 1:
+            result = operator.function(result, _column(step, 0, table), *step.literals)
         else:
             result = operator.function(result, *bind(step, table))
     denotation: Denotation = result
     return denotation
+
+
+def _column(step: Step, position: int, table: Table) -> Column:
+    name = step.columns[position]
+    column = table.by_name.get(name) or table.parts_by_name.get(name)
+    if column is None:
+        raise ProgramError(f"the table has no column {name!r}")
+    if column.kind not in step.kinds[position]:
+        raise ProgramError(f"{step} does not fit the {column.kind.name.lower()} column {name!r}")
+    return column

@@ -5,8 +5,10 @@ import json
 import math
 import re
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
+from executors.column import Kind, kinds_taking
 from executors.errors import ProgramError
 from executors.operators import OPERATORS, Operator, Rank, Role
 from executors.values import Date, Literal, Phrase, render
@@ -22,6 +24,8 @@ class Step:
     columns: tuple[str, ...] = ()
     literals: tuple[Literal, ...] = ()
     operator: Operator = field(init=False, compare=False, repr=False)
+    kinds: tuple[frozenset[Kind], ...] = field(init=False, compare=False, repr=False)
+    """The kinds that each column may have, given the operator and the literals."""
 
     def __post_init__(self) -> None:
         operator = OPERATORS.get(self.name)
@@ -31,10 +35,14 @@ class Step:
             raise ProgramError(
                 f"{self.name} takes {len(operator.columns)} column(s) and {len(operator.literals)} value(s)"
             )
+        kinds = operator.columns
         for literal, expected in zip(self.literals, operator.literals, strict=True):
             if not _fits(literal, expected):
                 raise ProgramError(f"{self.name} cannot take the value {literal!r}")
+            if operator.role is Role.FILTER:
+                kinds = (_both(kinds[0], kinds_taking(literal)),)
         object.__setattr__(self, "operator", operator)
+        object.__setattr__(self, "kinds", kinds)
 
     def __str__(self) -> str:
         return f"{self.name}({', '.join(map(_print_literal, self.columns + self.literals))})"
@@ -70,6 +78,12 @@ class Program:
             steps.append(_parse_step(node.right))
             node = node.left
         return cls((_parse_step(node), *reversed(steps)))
+
+
+@cache
+def _both(one: frozenset[Kind], other: frozenset[Kind]) -> frozenset[Kind]:
+    """Cached so that millions of steps share a few sets."""
+    return one & other
 
 
 def _fits(literal: Literal, expected: Any) -> bool:

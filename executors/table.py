@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from executors.column import PLACEHOLDERS, Column, Kind
+from executors.column import NUMERIC, PLACEHOLDERS, Column, Kind
 from executors.errors import InputError
 from executors.parts import Part, parts_of
 from executors.rows import Rows
@@ -65,7 +65,7 @@ class Table:
     def series(self) -> tuple[Column, ...]:
         """In a table with its headers down the side, the columns of figures, such as Jan to Dec. Otherwise none."""
         label, *rest = self.columns
-        figures = [column for column in rest if column.kind in (Kind.NUMBER, Kind.MEASURE)]
+        figures = [column for column in rest if column.kind in NUMERIC]
         series = tuple(column for column in figures if not _SUMMARY_HEADER.fullmatch(column.name))
         is_sideways = label.kind is Kind.TEXT and len(series) >= _MIN_SERIES and 3 * len(figures) >= 2 * len(rest)
         return series if is_sideways else ()

@@ -6,7 +6,7 @@ from enum import Enum, IntEnum, auto
 from inspect import get_annotations
 from typing import Annotated, Any, TypeAlias, TypeVar
 
-from executors.column import Column, Kind
+from executors.column import NUMERIC, Column, Kind
 from executors.values import Bound, Denotation, Literal
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -31,8 +31,8 @@ class Gives(Enum):
     PAIRS = auto()
 
 
-Ordered: TypeAlias = Annotated[Column, frozenset({Kind.NUMBER, Kind.MEASURE, Kind.DATE})]
-Numeric: TypeAlias = Annotated[Column, frozenset({Kind.NUMBER, Kind.MEASURE})]
+Ordered: TypeAlias = Annotated[Column, NUMERIC | {Kind.DATE}]
+Numeric: TypeAlias = Annotated[Column, NUMERIC]
 Rank: TypeAlias = Annotated[float, "a whole number from 1 up"]
 Cells: TypeAlias = Annotated[Denotation, Gives.CELLS]
 Number: TypeAlias = Annotated[Denotation, Gives.NUMBER]

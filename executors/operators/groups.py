@@ -35,25 +35,25 @@ def count_range(rows: Rows, column: Column) -> Number:
 @output
 def largest_sum(rows: Rows, column: Column, of: Numeric) -> Cells:
     """The groups with the largest sum."""
-    return _best(max, _figures(fsum, rows, column, of))
+    return _best(max, _rounded(_figures(fsum, rows, column, of)))
 
 
 @output
 def smallest_sum(rows: Rows, column: Column, of: Numeric) -> Cells:
     """The groups with the smallest sum."""
-    return _best(min, _figures(fsum, rows, column, of))
+    return _best(min, _rounded(_figures(fsum, rows, column, of)))
 
 
 @output
 def largest_average(rows: Rows, column: Column, of: Numeric) -> Cells:
     """The groups with the largest mean."""
-    return _best(max, _figures(fmean, rows, column, of))
+    return _best(max, _rounded(_figures(fmean, rows, column, of)))
 
 
 @output
 def smallest_average(rows: Rows, column: Column, of: Numeric) -> Cells:
     """The groups with the smallest mean."""
-    return _best(min, _figures(fmean, rows, column, of))
+    return _best(min, _rounded(_figures(fmean, rows, column, of)))
 
 
 @output
@@ -89,7 +89,10 @@ def _pairs(figures: Mapping[Any, float | None]) -> Denotation:
     return tuple((value, figure and tidy(figure)) for value, figure in figures.items())
 
 
-def _best(extreme: Callable[..., Any], figures: Mapping[Any, float | None]) -> Denotation:
-    rounded = {value: round(figure, PLACES) for value, figure in figures.items() if figure is not None}
-    best = extreme(rounded.values(), default=None)
-    return tuple(value for value, figure in rounded.items() if figure == best)
+def _best(extreme: Callable[..., Any], figures: Mapping[Any, float]) -> Denotation:
+    best = extreme(figures.values(), default=None)
+    return tuple([value for value, figure in figures.items() if figure == best])
+
+
+def _rounded(figures: Mapping[Any, float | None]) -> dict[Any, float]:
+    return {value: round(figure, PLACES) for value, figure in figures.items() if figure is not None}

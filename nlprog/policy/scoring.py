@@ -98,7 +98,8 @@ class TrieScores:
 
 def _draw(logits: Tensor) -> Tensor:
     """One index per row, by inverting the cumulative distribution."""
-    cumulative = logits.softmax(1).cumsum(1)
+    # A GPU's parallel sum can creep up across impossible entries, which would let one of them be drawn.
+    cumulative = logits.softmax(1).cumsum(1).masked_fill(logits == -torch.inf, 0.0).cummax(1).values
     return (cumulative < (1 - torch.rand_like(cumulative[:, -1:])) * cumulative[:, -1:]).sum(1)
 
 

@@ -6,7 +6,7 @@ from enum import IntEnum
 from itertools import groupby
 from typing import NamedTuple
 
-from executors.column import Column, Kind, spaced
+from executors.column import Column, Kind, kinds_taking, spaced
 from executors.parts import Part
 from executors.table import Table
 from executors.text import NUMBER_WORDS, words
@@ -125,7 +125,7 @@ def _value_links(mentioned: list[Quantity], position: int, column: Column) -> It
                 value = value if has_years else value._replace(year=0)
             elif has_years and value.is_integer() and 1000 <= value < 3000:
                 value, until = Date(int(value)), last_year and Date(int(last_year))
-        if not column.takes(value):
+        if column.kind not in kinds_taking(value):
             continue
         index, key = column.ordering(value)
         if spelled:

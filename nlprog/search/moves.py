@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import combinations, pairwise, product
 from typing import Any, NamedTuple
 
-from executors.column import Column, Kind
+from executors.column import NUMERIC, Column, Kind
 from executors.operators import OPERATORS, Gives, Rank, Role
 from executors.parts import Part
 from executors.program import Step
@@ -154,7 +154,7 @@ def verdict_moves(question: Question, table: Table) -> Iterator[Move]:
 def two_column_moves(mentions: list[Mention], table: Table) -> Iterator[Move]:
     """Outputs over two columns. There would be too many pairs, so the question's own columns come first."""
     places = sorted(_places(table, parts=True), key=lambda place: (-mentions[place.position], bool(place.part)))
-    numeric = [place for place in places if not place.part and place.column.kind in (Kind.NUMBER, Kind.MEASURE)]
+    numeric = [place for place in places if not place.part and place.column.kind in NUMERIC]
     named = [place for place in numeric if mentions[place.position]][:_MAX_COLUMNS]
     groups = [place for place in places if place.part in (None, Part.YEAR, Part.MONTH) and _has_repeats(place.column)]
     groups = [place for place in groups if place.part or place.column.kind is Kind.TEXT or mentions[place.position]]

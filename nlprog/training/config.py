@@ -59,6 +59,8 @@ class TrainConfig(Settings, frozen=True):
 
 
 class Config(Settings, frozen=True):
+    format: Literal[1] = 1
+    """The version of a run folder's config.toml and metrics.jsonl."""
     dataset: str = "demo"
     data: str = ""
     """A benchmark's archive or folder; "" downloads it. A resumed run checks what the data holds, not where it is."""

@@ -1,0 +1,21 @@
+from pathlib import Path
+
+from nlprog.training.config import Config, flatten
+from tests.executors import reference
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def test_the_operator_reference_is_current():
+    assert reference.PAGE.read_text("utf-8") == reference.page()
+
+
+def test_every_setting_is_documented():
+    page = (DOCS / "training.md").read_text("utf-8")
+    assert [key for key in flatten(Config()) if f"`{key}`" not in page] == []
+
+
+def test_the_scoring_example_prints_what_the_page_says(capsys):
+    code = (DOCS / "sql.md").read_text("utf-8").split("```python\n")[1].split("```")[0]
+    exec(code, {})
+    assert capsys.readouterr().out.splitlines() == [line[2:] for line in code.splitlines() if line.startswith("# ")]

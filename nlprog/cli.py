@@ -1,6 +1,7 @@
 """What the commands share: their common flags, and turning bad input into one line and exit status 2."""
 
 import argparse
+import io
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -33,6 +34,8 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--json", action="store_true", help="write only JSON to standard output")
 
     def execute(self, command: Callable[[argparse.Namespace], None], argv: Sequence[str] | None) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # A cell must not crash a terminal that cannot show it.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             command(self.parse_args(argv))
         except InputError as error:

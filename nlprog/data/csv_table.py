@@ -12,7 +12,7 @@ import charset_normalizer
 from executors.errors import InputError
 from executors.table import Table
 from executors.values import ambiguous_date
-from nlprog.data.spelling import is_figure, is_missing, respell_numbers
+from nlprog.data.spelling import is_figure, is_missing, respell_numbers, respell_serial_dates, unify_labels
 
 MAX_BYTES = 256 << 20
 MAX_CELL = 1 << 20
@@ -63,14 +63,18 @@ def _parse(text: str) -> list[list[str]]:
     for name, *cells in columns:
         if date := ambiguous_date(cells):
             raise InputError(f"in column {name!r}, {date} could be day or month first; write dates as yyyy-mm-dd")
-    return [list(row) for row in zip(*respell_numbers(columns, european=separator == ";"), strict=True)]
+    columns = respell_numbers(columns, european=separator == ";")
+    return [list(row) for row in zip(*(unify_labels(respell_serial_dates(c)) for c in columns), strict=True)]
 
 
 def _continues_header(columns: list[list[str]]) -> bool:
     """Whether the first row is a second line of headers or of units: words above every column of numbers."""
     tops = [cells[0] for _, *cells in columns if len(cells) > 2 and all(map(is_figure, cells[1:]))]
     labels = [top for top in tops if not is_missing(top)]
-    return len(labels) > 1 and not any(map(is_figure, labels)) and len(set(labels)) > 1
+    if not labels or any(map(is_figure, labels)):
+        return False
+    # "DNF, DNF" beside a name is a row of data. Headers differ from each other, and units have no name beside them.
+    return len(set(labels)) > 1 or not columns[0][1]
 
 
 def _split(text: str, separator: str, *, strict: bool) -> list[list[str]]:

@@ -1,13 +1,18 @@
-"""Numbers as spreadsheets and other locales spell them, respelled the one way that tables read."""
+"""Numbers, dates and labels as spreadsheets, locales and typists spell them, respelled the one way that tables read."""
 
+import datetime
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
 from executors.column import PLACEHOLDERS
 from executors.errors import InputError
+from executors.text import words
 
+_SERIAL = re.compile(r"[2-6][0-9]{4}")
+_SERIAL_EPOCH = datetime.date(1899, 12, 30)
 _MISSING = re.compile(r"#[A-Z/0]+[!?]?|nan|null|none|n/?a", re.IGNORECASE)
 _EXPONENT = re.compile(r"[-+]?\d(?:\.\d+)?e[-+]?\d\d?", re.ASCII | re.IGNORECASE)
 _ACCOUNTING = re.compile(r"\(([$€£¥]?[\d.,]+)\)|([$€£¥]?[\d.,]+)-")
@@ -48,6 +53,26 @@ def respell_numbers(columns: Sequence[list[str]], *, european: bool) -> list[lis
         table = None if not fitting else _FROM_POINT if fitting[0] is _POINT else _FROM_COMMA
         respelled.append([column[0], *(cell.translate(table) for cell in cells)] if table else column)
     return respelled
+
+
+def respell_serial_dates(column: list[str]) -> list[str]:
+    """A spreadsheet that loses a date's format leaves its count of days, such as 45258, under a header about dates."""
+    name, *cells = column
+    if "date" not in words(name) or not all(map(_SERIAL.fullmatch, filter(None, cells))):
+        return column
+    return [name, *(cell and str(_SERIAL_EPOCH + datetime.timedelta(int(cell))) for cell in cells)]
+
+
+def unify_labels(column: list[str]) -> list[str]:
+    """Give "North", "north" and "North." their commonest spelling, so that they are one value. Codes stay as typed."""
+    name, *cells = column
+    spellings: dict[str, str] = {}
+    commonest = {}
+    for cell, _ in Counter(cells).most_common():
+        label = unicodedata.normalize("NFKC", cell).replace("’", "'").removesuffix(".").casefold()
+        is_code = len(label) < 3 or any(map(str.isdigit, label))
+        commonest[cell] = cell if is_code else spellings.setdefault(" ".join(label.split()), cell)
+    return [name, *(commonest[cell] for cell in cells)]
 
 
 def _readings(cells: Sequence[str]) -> list[re.Pattern[str]]:

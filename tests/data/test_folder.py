@@ -76,3 +76,12 @@ def test_a_bad_line_is_named(line, cause, tmp_path):
     (tmp_path / "train.jsonl").write_text(f"{good}\n\n{line}\n")
     with pytest.raises(InputError, match=cause):
         open_dataset(str(tmp_path)).load("train")
+
+
+def test_one_label_typed_in_several_ways_is_one_value_but_codes_stay_apart(tmp_path):
+    (tmp_path / "t.csv").write_text(
+        "Region,Code,Due date\nnorth.,a1b,45258\nNorth,A1B,\nNorth,mW,45259\nNORTH,MW,45260\n"
+    )
+    region, code, due = read_table(tmp_path / "t.csv").columns
+    assert (region.values, code.values) == (["North"] * 4, ["a1b", "A1B", "mW", "MW"])
+    assert due.values[:2] == ["2023-11-28", None]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import charset_normalizer
 
+from executors.column import PLACEHOLDERS
 from executors.errors import InputError
 from executors.table import Table
 from executors.values import ambiguous_date
@@ -21,6 +22,7 @@ _TITLE_ROWS = 20
 _SEPARATORS = ",;\t|"
 _WRAPPING = re.compile(r"\A(?:sep=.|```\w*)\r?\n|\n```\s*\Z")
 """Excel's hint of the separator, or a Markdown fence."""
+_BLANK = PLACEHOLDERS | {""}
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
@@ -80,7 +82,7 @@ def _continues_header(columns: list[list[str]]) -> bool:
 def _split(text: str, separator: str, *, strict: bool) -> list[list[str]]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
     try:
-        return [row for row in ([cell.strip() for cell in row] for row in reader) if any(row)]
+        return [row for row in ([cell.strip() for cell in row] for row in reader) if not _BLANK.issuperset(row)]
     except csv.Error as error:
         raise InputError(f"line {reader.line_num} is not valid CSV ({error})") from None
 

@@ -2,7 +2,7 @@
 
 import sys
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property
 from itertools import repeat
@@ -50,6 +50,8 @@ class Column:
         """The text of each cell; "" when empty."""
         self.body = body
         """The table's rows, less its total rows."""
+        self.formatted: Mapping[str, Bound] = {}
+        """Each cell's key, where a reader has recognised the column's format. Set it before anything is read."""
         self._kind = kind
         self._date_indexes: dict[tuple[int, int], Index] = {}
 
@@ -60,6 +62,8 @@ class Column:
         filled = set(self.cells[: self.body.bit_length()]) - PLACEHOLDERS - {""}
         if filled and all(map(is_plain_number, filled)):
             return Kind.NUMBER
+        for key in self.formatted.values():
+            return Kind.DATE if isinstance(key, Date) else Kind.MEASURE
         if 2 * sum(bool(date and date.month) for date in map(first_date, filled)) > len(filled):
             return Kind.DATE
         if 2 * sum(first_number(cell) is not None for cell in filled) > len(filled):
@@ -77,7 +81,7 @@ class Column:
             keys = map(first_date, distinct, repeat(is_day_first(distinct)))
         else:
             keys = in_one_unit(distinct)
-        key_of = dict(zip(distinct, keys, strict=True))
+        key_of = {**dict(zip(distinct, keys, strict=True)), **self.formatted}
         return [key_of[cell] for cell in self.cells]
 
     @cached_property

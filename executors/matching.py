@@ -110,6 +110,8 @@ def canonicalize(text: str) -> str:
 
 
 def _text(item: str | float | None) -> str:
+    if isinstance(item, bool):
+        return "yes" if item else "no"
     return str(item) if isinstance(item, int) else render(item)
 
 

@@ -57,7 +57,7 @@ def _candidates(column: Column, left: Column | None) -> Iterator[tuple[Part, Seq
         yield Part.YEAR, [float(date.year) if date and date.year else None for date in column.keys], 0.5
         yield Part.MONTH, [MONTH_NAMES[d.month - 1].title() if d and d.month else None for d in column.keys], 0.5
         yield Part.DAY, list(map(_day_number, column.keys)), 0.5
-    if column.kind is not Kind.NUMBER:
+    if column.kind is not Kind.NUMBER and not column.formatted:
         yield from _sides(column)
         yield from _items(column)
     if left and (ends := _dates(column)) and (starts := _dates(left)):

@@ -14,6 +14,7 @@ from executors.operators import OPERATORS, Operator, Rank, Role
 from executors.values import Date, Literal, Phrase, render
 
 MAX_STEPS = 6
+_DATE = r"[0-9]{4}-(?:0[0-9]|1[0-2])-(?:[0-2][0-9]|3[01])"
 MAX_RANK = 1_000_000_000
 MAX_TEXT = 5_000_000
 
@@ -121,6 +122,6 @@ def _parse_literal(node: ast.expr) -> Literal:
             return -value
         case ast.Call(ast.Name("phrase"), [ast.Constant(str(text))], []):
             return Phrase(text)
-        case ast.Call(ast.Name("date"), [ast.Constant(str(text))], []) if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+        case ast.Call(ast.Name("date"), [ast.Constant(str(text))], []) if re.fullmatch(_DATE, text):
             return Date(*map(int, text.split("-")))
     raise ProgramError(f'expected text, a number, phrase("…") or date("yyyy-mm-dd") at character {node.col_offset + 1}')

@@ -3,7 +3,8 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from decimal import Decimal
 from functools import cached_property
 
 from executors.column import NUMERIC, PLACEHOLDERS, Column, Kind
@@ -19,32 +20,39 @@ _MIN_SERIES = 3
 
 
 class Table:
-    """A header and rows of text. Empty and repeated headers are renamed, and short rows are padded.
+    """A header and rows. Empty and repeated headers are renamed, and short rows are padded.
 
-    Rows that repeat the header are dropped. Rows labelled as totals move to the end, outside `body`, the rows that
-    every program starts from. Giving `kinds` takes the table as it is: nothing is inferred, dropped or moved.
+    Rows that repeat the header are dropped. Rows labelled as totals, and those whose positions are in `summaries`, move
+    to the end, outside `body`, the rows that every program starts from. Giving `kinds` takes the table as it is.
     """
 
-    def __init__(self, header: Sequence[str], rows: Iterable[Sequence[str]], kinds: Sequence[Kind] | None = None):
+    def __init__(
+        self,
+        header: Sequence[object],
+        rows: Iterable[Sequence[object]],
+        kinds: Sequence[Kind] | None = None,
+        summaries: Collection[int] = (),
+    ) -> None:
         if not 0 < len(header) <= MAX_COLUMNS:
             raise InputError(f"a table has 1 to {MAX_COLUMNS:,} columns, not {len(header):,}")
-        header = [_clean(name) for name in header]
-        kept = []
-        for number, row in enumerate(rows, 1):
-            cells = [*map(_clean, row), *[""] * (len(header) - len(row))]
-            if any(cells[len(header) :]):
-                raise InputError(f"row {number} has {len(row)} cells, but the header has {len(header)}")
-            if kinds or cells != header or len(header) == 1:
-                kept.append(cells)
-        summaries = set() if kinds else _total_rows(kept)
-        body = [cells for i, cells in enumerate(kept) if i not in summaries]
-        totals = [kept[i] for i in sorted(summaries)]
+        names = list(map(cell_text, header))
+        kept: list[list[str]] = []
+        totals = []
+        for i, row in enumerate(rows):
+            cells = [*map(cell_text, row), *[""] * (len(names) - len(row))]
+            if any(cells[len(names) :]):
+                raise InputError(f"row {i + 1} has {len(row)} cells, but the header has {len(names)}")
+            if kinds or cells != names or len(names) == 1:
+                (totals if i in summaries else kept).append(cells)
+        labelled = set() if kinds else _total_rows(kept)
+        body = [cells for i, cells in enumerate(kept) if i not in labelled]
+        totals += [kept[i] for i in sorted(labelled)]
         self.size = len(body) + len(totals)
         self.body: Rows = (1 << len(body)) - 1
         self.total: Rows = (1 << self.size) - 1 & ~self.body
         self.columns = tuple(
             Column(name, [cells[i] for cells in body + totals], self.body, kinds[i] if kinds else None)
-            for i, name in enumerate(unique_names(header))
+            for i, name in enumerate(unique_names(names))
         )
         self.by_name = {column.name: column for column in self.columns}
 
@@ -84,8 +92,10 @@ def unique_names(header: Iterable[str]) -> list[str]:
     return list(names.values())
 
 
-def _clean(cell: str) -> str:
-    return cell.replace("\0", "").strip()  # No database stores NUL in text.
+def cell_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return f"{Decimal(repr(float(cell))).normalize():f}" if math.isfinite(cell) else ""
+    return "" if cell is None else str(cell).replace("\0", "").strip()  # No database stores NUL in text.
 
 
 def _total_rows(rows: list[list[str]]) -> set[int]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+from executors.errors import InputError
 from executors.text import MONTHS
 
 
@@ -106,12 +107,15 @@ def is_plain_number(text: str) -> bool:
     return match is not None and sum(map(str.isdigit, match[1])) <= _MAX_EXACT_DIGITS
 
 
+def full_year(year: int) -> int:
+    return year if year >= 100 else year + (2000 if year < 50 else 1900)
+
+
 def date_of(match: re.Match[str], day_first: bool | None = None) -> Date:
     """The value of a `DATE_PATTERNS` match. Unless `day_first` is given, 3.2.2001 and 2/3/2001 are in February."""
     parts = match.groupdict()
     year = int(parts["year"] or 0)
-    if parts["year"] and year < 100:
-        year += 2000 if year < 50 else 1900
+    year = full_year(year) if parts["year"] else 0
     if "month" in parts:
         return Date(year, MONTHS.get(parts["month"].lower()) or int(parts["month"]), int(parts.get("day") or 0))
     first, second = int(parts["first"]), int(parts["second"])
@@ -130,11 +134,17 @@ def is_day_first(cells: Iterable[str]) -> bool | None:
     return votes > 0 if votes else None
 
 
-def ambiguous_date(cells: Sequence[str]) -> str | None:
-    """A cell such as 3/2/2001, if nothing in its column tells the day from the month."""
-    matches = (match for match in map(_FIGURES.match, cells) if match and match["mark"] != ".")
-    unclear = next((match[0] for match in matches if int(match["first"]) != int(match["second"])), None)
-    return unclear if is_day_first(cells) is None else None
+def check_date_order(name: str, cells: Sequence[str]) -> None:
+    """Refuse a column whose dates, such as 3/2/2001, do not show one order of day and month. Dots mean day first."""
+    matches = [match for match in map(_FIGURES.match, cells) if match and int(match["first"]) != int(match["second"])]
+    day_first, month_first = ([m[0] for m in matches if int(m[part]) > 12] for part in ("first", "second"))
+    if day_first and month_first:
+        problem = f"{day_first[0]} has the day first but {month_first[0]} the month"
+    elif matches and not (day_first or month_first) and matches[0]["mark"] != ".":
+        problem = f"{matches[0][0]} could be day or month first"
+    else:
+        return
+    raise InputError(f"in column {name!r}, {problem}; write dates as yyyy-mm-dd")
 
 
 def find_dates(text: str) -> list[re.Match[str]]:

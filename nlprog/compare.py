@@ -37,6 +37,7 @@ def _compare(args: argparse.Namespace) -> None:
     from nlprog.training.corpus import Corpus
     from nlprog.training.loop import train
     from nlprog.training.objectives import OBJECTIVES, find_objective
+    from nlprog.training.trainer import fingerprints
 
     if args.out.is_dir() and any(args.out.iterdir()) and not any(args.out.glob("*/seed-0")):
         raise InputError(f"{args.out} is not empty, and holds no comparison to continue")
@@ -57,7 +58,7 @@ def _compare(args: argparse.Namespace) -> None:
 
     corpus, device = Corpus(open_dataset(args.dataset, args.data)), choose_device(args.device)
     for number, (config, run) in enumerate(plan, 1):
-        finished = run.is_finished(corpus.fingerprints)
+        finished = run.is_finished(fingerprints(config, corpus))
         notice(f"[{number}/{len(plan)}] {run.folder}{' is finished' * finished}")
         if not finished:
             train(config, corpus, run, device, resume=True)

@@ -11,6 +11,7 @@ from executors.interpreter import interpret
 from executors.values import answer_items
 from nlprog.cli import Parser
 from nlprog.data.catalog import open_dataset
+from nlprog.progress import notice
 from nlprog.training.config import load_config
 from nlprog.training.run import Run
 
@@ -38,6 +39,10 @@ def _train(args: argparse.Namespace) -> None:
     if args.resume and not args.out:
         raise InputError("--resume needs --out, the folder of the run to continue")
     stored = Run(args.out).config_path if args.resume else None
+    if stored and not stored.is_file():
+        if not (args.dataset or args.config or args.objective):
+            raise InputError(f"there is no run to resume in {args.out}")
+        notice(f"there is no run in {args.out} yet, so this one starts from the beginning")
     flags = {"objective.name": args.objective, "train.tensorboard": args.tensorboard}
     flags |= {"dataset": args.dataset, "data": args.data and str(args.data), "seed": args.seed, "init": args.init}
     config = load_config(args.config or (str(stored) if stored and stored.is_file() else None), args.set, **flags)

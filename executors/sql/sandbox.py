@@ -126,4 +126,4 @@ def _answer(connection: duckdb.DuckDBPyConnection, request: dict[str, Any]) -> l
 
 
 def _plain(value: object) -> object:
-    return float(value) if isinstance(value, Decimal) else str(value)
+    return float(value) if isinstance(value, Decimal) else str(value).removesuffix(" 00:00:00")

@@ -6,15 +6,15 @@ from pathlib import Path
 import msgspec
 
 from executors.errors import InputError
+from executors.files import read_table
 from executors.matching import SetAnswer
-from nlprog.data.csv_table import read_table
 from nlprog.data.dataset import Dataset, Example, split_lines
 
 
 class _Line(msgspec.Struct):
     table: str
     question: str
-    answer: list[str | float | list[str | float | None]] | str | float
+    answer: list[str | bool | float | list[str | float | None]] | str | bool | float
     id: str | int | None = None
 
 

@@ -25,9 +25,10 @@ class Coverage(NamedTuple):
     """For linking and search, without the decoys."""
 
     def __str__(self) -> str:
+        decoys = f"{self.decoy_coverage:.1%} of {self.decoys:,}" if self.decoys else "needs two answers on one table"
         return (
             f"coverage {self.coverage:.1%} of {self.questions:,} questions, in {self.cpu_seconds:.1f} CPU-seconds\n"
-            f"decoy coverage {self.decoy_coverage:.1%} of {self.decoys:,}\n"
+            f"decoy coverage {decoys}\n"
             f"programs per question {self.programs_per_question:.1f}"
         )
 

@@ -26,7 +26,7 @@ _PANELS = (
     ("step", "dev/accuracy", "Training step", "Dev accuracy (%)"),
     ("cpu_seconds", "dev/accuracy", "CPU-seconds, search included", "Dev accuracy (%)"),
     ("step", "memory/mass", "Training step", "Memory's probability π(B) (%)"),
-    ("step", "memory/clipped", "Training step", "Clipped questions, π(B) < α (%)"),
+    ("step", "memory/clipped", "Training step", "MAPO's clipped questions (%)"),
 )
 _STYLE = {
     "font.size": 9,
@@ -54,8 +54,9 @@ def draw(groups: Sequence[Group], path: Path) -> None:
         figure = Figure(figsize=(8, 6.2 + 0.06 * len(groups)), layout="constrained")
         styles = _styles(groups)
         for letter, axes, (x, y, x_label, y_label) in zip("abcd", figure.subplots(2, 2).flat, _PANELS, strict=True):
-            for seeds, style in zip(histories, styles, strict=True):
-                _curve(axes, seeds, x, y, style)
+            for group, seeds, style in zip(groups, histories, styles, strict=True):
+                if y != "memory/clipped" or group.label.partition("+")[0] == "mapo":
+                    _curve(axes, seeds, x, y, style)
             axes.set(xlabel=x_label, ylabel=y_label)
             axes.set_xlim(left=0)
             axes.set_title(f"({letter})", loc="left", fontweight="bold")

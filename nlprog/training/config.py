@@ -16,6 +16,7 @@ from nlprog.search.exploration import SearchConfig
 from nlprog.settings import Count, Rate, Settings, Share
 
 PRESETS = ("small", "base", "large")
+NAMED_DATASETS = ("demo", "wtq", "wikisql")
 
 
 class ObjectiveConfig(Settings, frozen=True):
@@ -91,7 +92,14 @@ def load_config(source: str | None, assignments: Sequence[str] = (), **flags: An
         if not isinstance(when, dict) or not all(isinstance(table, dict) for table in when.values()):
             raise InputError(f"{source}: `when` holds tables such as [when.wikisql.train]")
         stacked += [layer, when.get(plain.dataset, {}), when.get(plain.objective.name, {})]
-    return _build([*stacked, *overrides])
+    config = _build([*stacked, *overrides])
+    # Paths are made absolute, so that a run can be resumed from any folder.
+    paths = {
+        "dataset": "" if config.dataset in NAMED_DATASETS else config.dataset,
+        "data": config.data,
+        "init": config.init,
+    }
+    return msgspec.structs.replace(config, **{key: str(Path(path).resolve()) for key, path in paths.items() if path})
 
 
 def flatten(config: Config) -> dict[str, Any]:

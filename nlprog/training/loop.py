@@ -16,15 +16,15 @@ from nlprog.progress import notice, progress
 from nlprog.training.config import Config
 from nlprog.training.corpus import Corpus
 from nlprog.training.run import Record, Run
-from nlprog.training.trainer import Trainer
+from nlprog.training.trainer import Trainer, fingerprints
 
 
 def train(config: Config, corpus: Corpus, run: Run, device: torch.device, *, resume: bool = False) -> Trainer:
     """Train to the end, or raise KeyboardInterrupt after saving a checkpoint."""
     with run.claim(config, resume=resume):
-        corpus.reused_seconds()
+        corpus.reused_seconds()  # Whatever was used before this run is not its cost.
         started = time.monotonic(), time.process_time()
-        state = run.checkpoint(corpus.fingerprints)
+        state = run.checkpoint(fingerprints(config, corpus))
         trainer = Trainer(config, corpus, device, state)
         run.write_config(config)
         log = _Log(run, config, state["records"] if state else [], state["recent"] if state else [])
@@ -42,7 +42,8 @@ def train(config: Config, corpus: Corpus, run: Run, device: torch.device, *, res
             with _deferred_interrupt() as interrupted:
                 _loop(trainer, run, log, interrupted)
         except Diverged as error:
-            raise InputError(f"{error}; {run.folder} keeps its last checkpoint. Try a lower learning rate") from None
+            advice = f"try a lower learning rate; {run.folder} keeps its last checkpoint, if it made one"
+            raise InputError(f"{error}: {advice if trainer.step else 'check the objective'}") from None
         except OSError as error:
             raise InputError(f"cannot write {error.filename}: {error.strerror}; fix that, then use --resume") from None
         finally:

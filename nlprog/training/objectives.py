@@ -59,6 +59,9 @@ OBJECTIVES: dict[str, Objective] = {}
 
 
 def objective(*, memory: bool = True, samples: Literal["outside", "anywhere"] = "outside") -> Callable[[Loss], Loss]:
+    if samples not in ("outside", "anywhere"):
+        raise ValueError(f'samples is "outside" or "anywhere", not {samples!r}')
+
     def declare(loss: Loss) -> Loss:
         OBJECTIVES[loss.__name__.replace("_", "-")] = Objective(loss, memory, samples)
         return loss
@@ -73,7 +76,7 @@ def find_objective(name: str) -> Objective:
         raise InputError(f"unknown objective {name!r}: choose from {', '.join(OBJECTIVES)}, or give module:function")
     try:
         loss = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
+    except (ImportError, AttributeError, SyntaxError, TypeError, ValueError) as error:
         raise InputError(f"cannot import the objective {name!r}: {error}") from None
     return next((known for known in OBJECTIVES.values() if known.loss is loss), Objective(loss))
 

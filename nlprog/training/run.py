@@ -3,7 +3,7 @@
 import io
 import json
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,6 @@ from nlprog.training.config import Config, differences, load_config
 FORMAT = 1
 Record = dict[str, float]
 """A line of metrics.jsonl."""
-Fingerprints = Callable[[], dict[str, str]]
 
 
 @dataclass(frozen=True)
@@ -92,11 +91,11 @@ class Run:
         torch.save({"format": FORMAT, **state}, buffer)
         write_atomically(self.folder / "checkpoint.pt", buffer.getvalue())
 
-    def is_finished(self, fingerprints: Fingerprints) -> bool:
+    def is_finished(self, fingerprints: dict[str, str]) -> bool:
         state = self.checkpoint(fingerprints)
         return bool(state and state["finished"])
 
-    def checkpoint(self, fingerprints: Fingerprints) -> dict[str, Any] | None:
+    def checkpoint(self, fingerprints: dict[str, str]) -> dict[str, Any] | None:
         """The saved state, if there is one. It must come from the data that `fingerprints` describes."""
         import torch
 
@@ -109,6 +108,6 @@ class Run:
             raise InputError(f"{path} is damaged, or is not a checkpoint") from None
         if state.get("format") != FORMAT:
             raise InputError(f"{path} has format {state.get('format')}, and this nlprog reads {FORMAT}; upgrade nlprog")
-        if changed := [name for name, mark in fingerprints().items() if state["data"][name] != mark]:
-            raise InputError(f"cannot resume {self.folder} with other data: the {' and the '.join(changed)} changed")
+        if changed := [name for name, mark in fingerprints.items() if state["data"][name] != mark]:
+            raise InputError(f"cannot resume {self.folder}: the {' and the '.join(changed)} changed")
         return state

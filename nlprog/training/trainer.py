@@ -1,5 +1,6 @@
 """The trainer's state, and how one batch changes it. Every objective goes through here."""
 
+import inspect
 import math
 from collections.abc import Sequence
 from functools import lru_cache
@@ -10,6 +11,7 @@ import msgspec
 import numpy as np
 import torch
 
+from executors.errors import InputError
 from executors.interpreter import Executor, interpret
 from nlprog.policy.beam import Diverged, predict
 from nlprog.policy.device import mixed_precision
@@ -58,7 +60,7 @@ class Trainer:
         return {
             "step": self.step,
             "finished": self.step == self.total_steps,
-            "data": self.corpus.fingerprints(),
+            "data": fingerprints(self.config, self.corpus),
             "policy": self.policy.state_dict(),
             "optimizer": self.optimizer.state_dict(),
             "memories": msgspec.json.encode([problem.memory.programs for problem in self.problems]).decode(),
@@ -83,7 +85,10 @@ class Trainer:
         with mixed_precision(self.policy.device):
             scores = score_memories(self.policy, problems)
             tried = attempt(scores, problems, self.objective, config.objective, self.executor)
-        loss = self.objective.loss(tried.rollout, config.objective) - config.objective.entropy_weight * tried.entropy
+        loss = self.objective.loss(tried.rollout, config.objective)
+        if not (isinstance(loss, torch.Tensor) and loss.shape == (len(problems),) and loss.requires_grad):
+            raise InputError(f"{config.objective.name} must return a tensor with a gradient and one loss per question")
+        loss = loss - config.objective.entropy_weight * tried.entropy
         self._update(loss, self.step, self.policy_steps)
         if self.objective.memory:
             grow_memories(problems, tried, config.search.capacity)
@@ -111,6 +116,13 @@ class Trainer:
         programs = [prediction.program for prediction in predict(self.policy, self._dev_inputs)]
         scores = self.corpus.dataset.score("dev", self.corpus.examples("dev"), programs)
         return {f"dev/{name}": value for name, value in scores.items()}
+
+
+def fingerprints(config: Config, corpus: Corpus) -> dict[str, str]:
+    """What a resumed run must find unchanged, besides its settings: its data, and an objective of the user's own."""
+    if ":" not in config.objective.name:
+        return corpus.fingerprints()
+    return corpus.fingerprints() | {"objective's code": inspect.getsource(find_objective(config.objective.name).loss)}
 
 
 def _seed(seed: int, step: int) -> None:

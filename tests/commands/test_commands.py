@@ -101,6 +101,7 @@ def test_stratifying_lowers_the_gradients_variance(run, tiny):
         ("train --seed x", "--seed"),
         ("train --device abacus", "abacus"),
         ("train --resume", "needs --out"),
+        ("train --resume --out typo", "no run to resume"),
         ("train --init nowhere", "not a model folder"),
         ("evaluate --dataset demo", "--model"),
         ("evaluate --dataset demo --model nowhere", "not a model folder"),
@@ -130,3 +131,18 @@ def test_presets_resolve():
     assert load_config(None) == load_config("small")
     assert load_config(None, dataset="wikisql") == load_config("base", dataset="wikisql") != load_config("base")
     assert load_config("small", ["train.epochs=9"], dataset="wikisql").train.epochs == 9
+
+
+def test_an_objective_of_your_own_trains_is_checked_and_is_not_resumed_once_edited(run, tiny, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def define(body):
+        (tmp_path / "mine.py").write_text(f"def loss(rollout, config):\n    return {body}\n")
+        sys.modules.pop("mine", None)
+        return ["train", *tiny, "--objective", "mine:loss", "--resume", "--out"]
+
+    assert "dev accuracy" in run(*define("-rollout.log_probs.sum(1)"), tmp_path / "run").out
+    assert "objective's code changed" in run.fails(*define("-2 * rollout.log_probs.sum(1)"), tmp_path / "run")
+    for body in ("None", "-rollout.log_probs.sum()", "-rollout.log_probs.detach().sum(1)"):
+        assert "one loss per question" in run.fails(*define(body), tmp_path / "other")

@@ -37,9 +37,8 @@ def page():
             if operator.role is role:
                 program = example(name, operator)
                 table = Table(HEADER, ROWS + [["Total", "8", "5", "2"]] * (name == "total_row"))
-                parts.append(
-                    f"**`{name}`**: {operator.function.__doc__}\n\n```sql\n-- {program}\n{to_sql(program, table)}\n```\n"
-                )
+                parts.append(f"**`{name}`**: {operator.function.__doc__}\n")
+                parts.append(f"```sql\n-- {program}\n{to_sql(program, table)}\n```\n")
     return "\n".join(parts)
 
 

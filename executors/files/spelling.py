@@ -15,7 +15,9 @@ _SERIAL = re.compile(r"[2-6][0-9]{4}")
 _SERIAL_EPOCH = datetime.date(1899, 12, 30)
 _MISSING = re.compile(r"#[A-Z/0]+[!?]?|nan|null|none|n/?a", re.IGNORECASE)
 _EXPONENT = re.compile(r"[-+]?\d(?:\.\d+)?e[-+]?\d\d?", re.ASCII | re.IGNORECASE)
-_ACCOUNTING = re.compile(r"\(([$€£¥]?[\d.,]+)\)|([$€£¥]?[\d.,]+)-")
+_ACCOUNTING = re.compile(r"[$€£¥]? ?\( ?([$€£¥]?[\d.,]+%?) ?\)|([$€£¥]?[\d.,]+)-")
+_ACCOUNTING_ZERO = re.compile(r"[$€£¥] *-")
+_LAKHS = re.compile(r"[-₹]*\d\d?(?:,\d\d)+,\d{3}(?:\.\d+)?", re.ASCII)
 _POINT, _COMMA = (
     re.compile(rf"[-−+]?[$€£¥]? ?(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{mark}]\d+)? ?[%€]?", re.ASCII)
     for group, mark in (",.", ".,")
@@ -84,6 +86,11 @@ def _plain(cell: str) -> str:
     cell = unicodedata.normalize("NFKC", cell)
     if _EXPONENT.fullmatch(cell):
         return f"{Decimal(cell).normalize():f}"
+    if _ACCOUNTING_ZERO.fullmatch(cell):
+        return "0"
+    if _LAKHS.fullmatch(cell):
+        cell = cell.replace(",", "")
+    cell = cell.removeprefix("₹")
     if negative := _ACCOUNTING.fullmatch(cell):
         return f"-{negative[1] or negative[2]}"
     return "" if _MISSING.fullmatch(cell) else cell

@@ -1,0 +1,45 @@
+"""Spellings that mean something only when a whole column uses them: "Jan-24" alone could be a day, and "3M" a firm."""
+
+import re
+from collections.abc import Callable, Collection
+
+from executors.text import MONTHS
+from executors.values import Date, full_year, tidy
+
+_SCALES = {"": 1.0, "k": 1e3, "m": 1e6, "b": 1e9, "bn": 1e9}
+_Key = Date | float
+
+
+def _elapsed(match: re.Match[str]) -> float:
+    return sum(float(part or 0) * size for part, size in zip(match.groups(), (60, 1, 1 / 60), strict=True))
+
+
+# A pattern for every cell, a pattern for at least one (the sign that this is the format), and how to read a cell.
+_FORMATS: tuple[tuple[str, str, Callable[[re.Match[str]], _Key]], ...] = (
+    (r"([12]\d{3})-(0[1-9]|1[0-2])-([0-3]\d)T[\d:.+Z-]+", "", lambda m: Date(*map(int, m.groups()))),
+    (
+        rf"(?:([0-3]?\d)-)?({'|'.join(MONTHS)})-(\d\d)",
+        "",
+        lambda m: Date(full_year(int(m[3])), MONTHS[m[2].lower()], int(m[1] or 0)),
+    ),
+    (
+        r"(-?)[$€£¥]?(\d{1,15}(?:\.\d{1,9})?)((?-i:[kKMB]|bn)?)",
+        r"[$€£¥].*\D$|\dK",
+        lambda m: tidy(float(m[1] + m[2]) * _SCALES[m[3].lower()]),
+    ),
+    (r"(?=\d)(?:(\d{1,6})h ?)?(?:(\d{1,6})m ?)?(?:(\d{1,6})s)?", r"h ?\d+m", _elapsed),
+)
+_MONTH = re.compile(r"([12]\d{3})-(0[1-9]|1[0-2])", re.ASCII)
+
+
+def formatted_keys(cells: Collection[str]) -> dict[str, _Key]:
+    """Each cell's date or number if all of them share one of these formats, and otherwise nothing."""
+    for pattern, sign, read in _FORMATS:
+        whole = re.compile(pattern, re.ASCII | re.IGNORECASE)
+        if all(map(whole.fullmatch, cells)) and any(re.search(sign, cell) for cell in cells):
+            return {match[0]: read(match) for match in map(whole.fullmatch, cells) if match}
+    if all(map(_MONTH.fullmatch, cells)):
+        months = {cell: Date(int(cell[:4]), int(cell[5:])) for cell in cells}
+        if any(date.month != (date.year + 1) % 100 for date in months.values()):  # 2001-02 and 2002-03 are seasons.
+            return dict(months)
+    return {}

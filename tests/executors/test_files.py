@@ -1,0 +1,120 @@
+import pytest
+
+from executors import InputError
+from executors.files import read_table, tidy_table
+from executors.scoring import score_program
+
+CLEAN = 'Shop,Sales,Margin,Opened\nCafé Nord,"1,200.50",2.5%,2024-01-25\nBo\'s,90,4%,2024-02-03\nAl,-7,1%,2023-12-01\n'
+
+
+def contents(path):
+    return [(column.name, column.keys if column.kind else column.values) for column in read_table(path).columns]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("cp1252"),
+        ("Sales report,,,\n\n" + CLEAN.replace("\nBo", "\n,,,\n\nBo")).encode(),
+        CLEAN.replace("\n", ",\n").encode(),
+        CLEAN.replace(",90,", ",9.0E+01,").replace("-7", "(7)").encode(),
+        CLEAN.replace("2024-01-25", "25/01/2024").replace("2024-02-03", "03/02/2024").encode(),
+        CLEAN.replace("2024-01-25", "1/25/2024").replace("2024-02-03", "3-Feb-2024").encode(),
+        "sep=;\nShop;Sales;Margin;Opened\nCafé Nord;1.200,50;2,5 %;25.01.2024\nBo's;90;4 %;03.02.2024\n"
+        "Al;-7;1 %;01.12.2023".encode(),
+        CLEAN.replace('"1,200.50"', "1200.5").replace(",", "\t").encode(),
+    ],
+    ids="bom utf-16 cp1252 title-and-blanks trailing-comma exponent day-first month-first european tabs".split(),
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(saved, tmp_path):
+    (tmp_path / "clean.csv").write_bytes(CLEAN.encode())
+    (tmp_path / "saved.csv").write_bytes(saved)
+    assert contents(tmp_path / "saved.csv") == contents(tmp_path / "clean.csv")
+    assert contents(tmp_path / "clean.csv")[1] == ("Sales", [1200.5, 90, -7])
+
+
+def test_a_row_of_units_joins_the_header_and_spreadsheet_errors_are_empty(tmp_path):
+    (tmp_path / "t.csv").write_text("Part,Mass,Length\n,kg,m\nA,1,4\nB,2,5\nC,3,6\n")
+    assert [name for name, _ in contents(tmp_path / "t.csv")] == ["Part", "Mass kg", "Length m"]
+    (tmp_path / "t.csv").write_text("Part,Mass\nA,#DIV/0!\nB,2\n")
+    assert contents(tmp_path / "t.csv")[1] == ("Mass", [None, 2])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        ("a,b\n", "header but no rows"),
+        ("a,b\n1,2\n3,4\n1,2,3\n", "row 3 has 3 cells"),
+        ('a,b\n1,"never closed\n2,3\n', "not valid CSV"),
+        ("a,b\nx,01/02/2024\n", "day or month first"),
+        ("a;b\nx;1,200\n", "decimals or thousands"),
+        ("PK\3\4\0\0\0\1\2", "not a text file"),
+    ],
+)
+def test_an_unreadable_or_ambiguous_table_names_the_cause(text, cause, tmp_path):
+    (tmp_path / "t.csv").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_table(tmp_path / "t.csv")
+
+
+def test_one_label_typed_in_several_ways_is_one_value_but_codes_stay_apart(tmp_path):
+    (tmp_path / "t.csv").write_text(
+        "Region,Code,Due date\nnorth.,a1b,45258\nNorth,A1B,\nNorth,mW,45259\nNORTH,MW,45260\n"
+    )
+    region, code, due = read_table(tmp_path / "t.csv").columns
+    assert (region.values, code.values) == (["North"] * 4, ["a1b", "A1B", "mW", "MW"])
+    assert due.values[:2] == ["2023-11-28", None]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "K,V\na,10\nb,20\nc,6\nTotal,36\n\nSource: ONS,\n",
+        "K,V\na,10\nb,20\nc,6\nTotal,36\nAverage,12\n",
+        "K,V\na,10\nb,20\nc,6\nSum,36\n",
+        "K,V\na,10\nb,20\nc,6\n,36\n",
+        "R,K,V\nN,a,10\nN,b,20\nN Total,,30\nS,c,6\nS Total,,6\nGrand Total,,36\n",
+        'K,V\na,$(964.00)\nb,"$1,000.00"\nc,$-\n',
+        'K,V\na,"-1,20,000"\nb,"1,20,030"\nAll,6\n',
+        "Sales report,\nK,V\na,10\nb,20\nc,6\n",
+        "Sales report\nGenerated,2024-01-01\nK,V,W\na,10,1\nb,20,2\nc,6,3\n",
+    ],
+)
+def test_summaries_titles_and_footnotes_are_not_data(text, tmp_path):
+    (tmp_path / "t.csv").write_text(text)
+    table = read_table(tmp_path / "t.csv")
+    assert [score_program(program, table, 0).result for program in ('sum("V")', "count()")] == [["36"], ["3"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "header"),
+    [("K,,\nAlice,1,2\nBob,3,4\n", ["K", "column 2", "column 3"]), ("Name\nSmith, Jo\nLee, Al\n", ["Name"])],
+)
+def test_a_short_header_is_still_the_header(text, header, tmp_path):
+    (tmp_path / "t.csv").write_text(text)
+    assert list(read_table(tmp_path / "t.csv").by_name) == header
+
+
+@pytest.mark.parametrize(
+    "ascending",
+    [
+        ["31-Dec-23", "5-Jan-24", "1-Feb-24"],
+        ["Dec-23", "Jan-24"],
+        ["2024-01", "2024-03", "2024-11"],
+        ["2024-01-05T10:00:00Z", "2024-03-05T08:00:00Z"],
+        ["$900K", "$1.2M", "$3B"],
+        ["45m", "1h 30m", "2h"],
+    ],
+)
+def test_columns_in_one_special_format_sort_rightly_and_keep_their_text(ascending):
+    (column,) = tidy_table([cell] for cell in ["V", *ascending]).columns
+    assert column.keys == sorted(set(column.keys))
+    assert column.values == ascending
+
+
+def test_cells_may_be_python_values():
+    table = tidy_table([["K", "V"], ["a", 1], ["b", 1e-7], ["c", None], ["d", float("nan")], ["e", "(2)"]])
+    assert table.columns[1].values == [1, 1e-7, None, None, -2]

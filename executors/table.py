@@ -37,7 +37,7 @@ class Table:
             raise InputError(f"a table has 1 to {MAX_COLUMNS:,} columns, not {len(header):,}")
         names = list(map(cell_text, header))
         kept: list[list[str]] = []
-        totals = []
+        totals: list[list[str]] = []
         for i, row in enumerate(rows):
             cells = [*map(cell_text, row), *[""] * (len(names) - len(row))]
             if any(cells[len(names) :]):

@@ -46,8 +46,7 @@ class Attend(nn.Module):
         queries = grid.spread(self.query(states)).unflatten(2, (HEADS, -1)).transpose(1, 2)
         attended = functional.scaled_dot_product_attention(queries, keys_values[0], keys_values[1], attn_mask=mask)
         states = states + self.out(grid.gather(attended.transpose(1, 2).flatten(2)))
-        fed: Tensor = self.feed(states)
-        return states + fed
+        return states.add(self.feed(states))
 
 
 def pad(arrays: list[NDArray[Any]]) -> NDArray[Any]:

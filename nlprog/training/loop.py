@@ -15,7 +15,8 @@ from nlprog.policy.store import save_policy
 from nlprog.progress import notice, progress
 from nlprog.training.config import Config
 from nlprog.training.corpus import Corpus
-from nlprog.training.run import Record, Run
+from nlprog.training.log import Log
+from nlprog.training.run import Run
 from nlprog.training.trainer import Trainer, fingerprints
 
 
@@ -25,9 +26,9 @@ def train(config: Config, corpus: Corpus, run: Run, device: torch.device, *, res
         corpus.reused_seconds()  # Whatever was used before this run is not its cost.
         started = time.monotonic(), time.process_time()
         state = run.checkpoint(fingerprints(config, corpus))
-        trainer = Trainer(config, corpus, device, state)
         run.write_config(config)
-        log = _Log(run, config, state["records"] if state else [], state["recent"] if state else [])
+        trainer = Trainer(config, corpus, device, state)
+        log = Log(run, config, state["records"] if state else [], state["recent"] if state else [])
         log.start_clock(started, corpus.reused_seconds())
         del state
 
@@ -51,7 +52,7 @@ def train(config: Config, corpus: Corpus, run: Run, device: torch.device, *, res
     return trainer
 
 
-def _loop(trainer: Trainer, run: Run, log: "_Log", interrupted: threading.Event) -> None:
+def _loop(trainer: Trainer, run: Run, log: Log, interrupted: threading.Event) -> None:
     config, total = trainer.config.train, trainer.total_steps
     evaluations = {total} | {trainer.policy_steps * (i + 1) // config.evaluations for i in range(config.evaluations)}
     for step in progress(range(trainer.step + 1, total + 1), "train"):
@@ -72,52 +73,6 @@ def _loop(trainer: Trainer, run: Run, log: "_Log", interrupted: threading.Event)
         if stopping:
             notice(f"saved step {step:,}; continue with --resume --out {run.folder}")
             raise KeyboardInterrupt
-
-
-class _Log:
-    """Writes the mean of recent steps' metrics to metrics.jsonl, and to TensorBoard if asked."""
-
-    def __init__(self, run: Run, config: Config, records: list[Record], recent: list[Record]) -> None:
-        self.run, self.records, self.recent = run, records, recent
-        self._board = None
-        if config.train.tensorboard:
-            try:
-                from torch.utils.tensorboard import SummaryWriter
-            except ImportError:
-                raise InputError("train.tensorboard needs the tensorboard package: pip install tensorboard") from None
-            self._board = SummaryWriter(
-                run.folder / "tensorboard", purge_step=records[-1]["step"] + 1 if records else 0
-            )
-        run.write_metrics(records)
-
-    def start_clock(self, started: tuple[float, float], reused: float) -> None:
-        """A new run is charged for its preparation. A resumed one carries on from its last record."""
-        if self.records:
-            last = self.records[-1]
-            self._zero = time.monotonic() - last["seconds"], time.process_time() - last["cpu_seconds"]
-        else:
-            self._zero = started[0] - reused, started[1] - reused
-
-    def write(self, step: int, epoch: float, scores: Record) -> Record:
-        record = {
-            "step": step,
-            "epoch": round(epoch, 4),
-            "seconds": round(time.monotonic() - self._zero[0], 2),
-            "cpu_seconds": round(time.process_time() - self._zero[1], 2),
-            **{name: round(fmean(metrics[name] for metrics in self.recent), 5) for name in self.recent[0]},
-            **scores,
-        }
-        self.recent.clear()
-        self.records.append(record)
-        self.run.write_metrics(self.records)
-        if self._board:
-            for name, value in record.items():
-                self._board.add_scalar(name, value, step)
-        return record
-
-    def close(self) -> None:
-        if self._board:
-            self._board.close()
 
 
 @contextmanager

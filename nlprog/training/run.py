@@ -30,6 +30,14 @@ class Run:
         return self.folder / "config.toml"
 
     @property
+    def metrics_path(self) -> Path:
+        return self.folder / "metrics.jsonl"
+
+    @property
+    def checkpoint_path(self) -> Path:
+        return self.folder / "checkpoint.pt"
+
+    @property
     def model_path(self) -> Path:
         return self.folder / "model"
 
@@ -54,7 +62,7 @@ class Run:
 
     @contextmanager
     def claim(self, config: Config, *, resume: bool) -> Iterator[None]:
-        """Hold the folder for one trainer."""
+        """Hold the folder for one trainer. If bad input stops a new run before it logs anything, it is left free."""
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
             lock = filelock.FileLock(self.folder / ".lock").acquire(blocking=False)
@@ -62,16 +70,23 @@ class Run:
             raise InputError(f"another process is training in {self.folder}") from None
         with lock:
             self.check_free(config, resume=resume)
-            yield
+            was_empty = self.is_empty
+            try:
+                yield
+            except InputError:
+                if was_empty and not self.metrics() and not self.checkpoint_path.exists():
+                    self.config_path.unlink(missing_ok=True)
+                    self.metrics_path.unlink(missing_ok=True)
+                raise
 
     def write_config(self, config: Config) -> None:
         write_atomically(self.config_path, msgspec.toml.encode(config))
 
     def write_metrics(self, records: list[Record]) -> None:
-        write_atomically(self.folder / "metrics.jsonl", "".join(json.dumps(r) + "\n" for r in records).encode())
+        write_atomically(self.metrics_path, "".join(json.dumps(r) + "\n" for r in records).encode())
 
     def metrics(self) -> list[Record]:
-        path = self.folder / "metrics.jsonl"
+        path = self.metrics_path
         try:
             return msgspec.json.Decoder(Record).decode_lines(path.read_bytes()) if path.exists() else []
         except msgspec.DecodeError as error:
@@ -89,7 +104,7 @@ class Run:
 
         buffer = io.BytesIO()
         torch.save({"format": FORMAT, **state}, buffer)
-        write_atomically(self.folder / "checkpoint.pt", buffer.getvalue())
+        write_atomically(self.checkpoint_path, buffer.getvalue())
 
     def is_finished(self, fingerprints: dict[str, str]) -> bool:
         state = self.checkpoint(fingerprints)
@@ -99,7 +114,7 @@ class Run:
         """The saved state, if there is one. It must come from the data that `fingerprints` describes."""
         import torch
 
-        path = self.folder / "checkpoint.pt"
+        path = self.checkpoint_path
         if not path.exists():
             return None
         try:

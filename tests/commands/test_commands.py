@@ -146,3 +146,4 @@ def test_an_objective_of_your_own_trains_is_checked_and_is_not_resumed_once_edit
     assert "objective's code changed" in run.fails(*define("-2 * rollout.log_probs.sum(1)"), tmp_path / "run")
     for body in ("None", "-rollout.log_probs.sum()", "-rollout.log_probs.detach().sum(1)"):
         assert "one loss per question" in run.fails(*define(body), tmp_path / "other")
+        assert Run(tmp_path / "other").is_empty

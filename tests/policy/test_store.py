@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -10,7 +11,7 @@ from nlprog.policy.beam import predict
 from nlprog.policy.store import load_policy, new_policy, save_policy
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph
-from tests.spaces import TINY, small_space
+from tests.spaces import GRAMMAR, TABLE, TINY, small_space
 
 
 def test_a_saved_model_is_safetensors_and_json_and_predicts_the_same(tmp_path):
@@ -84,3 +85,10 @@ def test_odd_questions_on_an_empty_table_still_get_a_program(question):
     with torch.no_grad():
         (prediction,) = predict(policy, [policy.prepare(Graph(question, Table(["\u200b"], []), Grammar()))])
     assert 0 < prediction.probability <= 1.001
+
+
+def test_a_model_stored_in_format_1_still_predicts_what_it_did():
+    """The folder holds random weights, saved by release 0.1.0. Never rewrite it: migrate it on loading."""
+    policy = load_policy(Path(__file__).parent / "format-1")
+    (prediction,) = predict(policy, [policy.prepare(Graph("who won more than ajax?", TABLE, GRAMMAR))])
+    assert (str(prediction.program), prediction.probability) == ("count()", pytest.approx(0.3078, abs=0.02))

@@ -1,6 +1,7 @@
 """The figure that compares runs."""
 
 import io
+import re
 from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
@@ -21,6 +22,8 @@ FORMATS = (".png", ".svg", ".pdf")
 # Okabe and Ito's palette, less its yellow. Markers and dashes repeat what the colours say.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#56B4E9")
 _MARKERS = "osD^vPX"
+_USUAL_ORDER = ("mapo", "mml", "iml", "hard-em", "rl", "augmented")
+"""These keep their colours from figure to figure."""
 _DASHES = ("-", (0, (5, 2)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
 _PANELS = (
     ("step", "dev/accuracy", "Training step", "Dev accuracy (%)"),
@@ -60,8 +63,8 @@ def draw(groups: Sequence[Group], path: Path) -> None:
             axes.set(xlabel=x_label, ylabel=y_label)
             axes.set_xlim(left=0)
             axes.set_title(f"({letter})", loc="left", fontweight="bold")
-        labels = [group.label.replace("+", ", ") for group in groups]
-        columns = max(1, min(5, 100 // (max(map(len, labels)) + 8)))
+        labels = [re.sub(r"\+(?:[a-z]+\.)?", ", ", group.label) for group in groups]
+        columns = max(1, min(5, 125 // (max(map(len, labels)) + 8)))
         handles = [Line2D([], [], **style) for style in styles]
         figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False, handlelength=3.5)
         image = io.BytesIO()
@@ -71,19 +74,29 @@ def draw(groups: Sequence[Group], path: Path) -> None:
 
 def _styles(groups: Sequence[Group]) -> list[dict[str, Any]]:
     objectives = [group.label.partition("+")[0] for group in groups]
-    looks = dict(zip(dict.fromkeys(objectives), cycle(zip(_COLOURS, _MARKERS, strict=True))))
+    looks = dict(zip(dict.fromkeys([*_USUAL_ORDER, *objectives]), cycle(zip(_COLOURS, _MARKERS, strict=True))))
     styles = []
     for i, objective in enumerate(objectives):
         (colour, marker), rank = looks[objective], objectives[:i].count(objective)
+        marker = _MARKERS[(_MARKERS.index(marker) + max(rank - 1, 0)) % len(_MARKERS)]
         style = {"color": colour, "marker": marker, "linestyle": _DASHES[rank % len(_DASHES)]}
         styles.append(style | {"markerfacecolor": "white" if rank else colour, "markersize": 4, "linewidth": 1.3})
     return styles
 
 
 def _curve(axes: Axes, seeds: list[list[Record]], x: str, y: str, style: dict[str, Any]) -> None:
-    points = [[(record[x], 100 * record[y]) for record in records if x in record and y in record] for records in seeds]
+    points = [[(record[x], 100 * record[y]) for record in _steady(records, y)] for records in seeds]
     if points := [found for found in points if found]:
         length = min(map(len, points))  # A seed that is still running cuts its group short.
         xs, ys = np.array([found[:length] for found in points]).transpose(2, 0, 1)
         axes.plot(xs.mean(0), ys.mean(0), markevery=max(1, length // 6), **style)
         axes.fill_between(xs.mean(0), ys.min(0), ys.max(0), color=style["color"], alpha=0.15, linewidth=0)
+
+
+def _steady(records: list[Record], metric: str) -> list[Record]:
+    """The records of a metric, less those that average only the few steps between a regular line and an evaluation."""
+    records = [record for record in records if metric in record]
+    gaps = np.diff([0, *(record["step"] for record in records)])
+    return [
+        record for record, gap in zip(records, gaps, strict=True) if metric.startswith("dev/") or 3 * gap > gaps.max()
+    ]

@@ -2,14 +2,19 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import fmean, stdev
 from typing import NamedTuple
 
 from executors.errors import InputError
+from executors.values import render
+from nlprog.study.variants import ABLATIONS
 from nlprog.training.config import Config, flatten
 from nlprog.training.run import Run
 
+_LAST_LINES = 3
 _COLUMNS = {
     "dev/accuracy": ("Dev accuracy, %", 100),
     "dev/spurious": ("Spurious, %", 100),
@@ -25,18 +30,26 @@ class Group(NamedTuple):
 
 
 def group_runs(runs: Sequence[Run]) -> list[Group]:
-    """Runs that differ only in their seed form a group, labelled by its objective and what sets it apart."""
-    groups: dict[str, tuple[Config, list[Run]]] = {}
+    """Runs that differ only in their seed form a group.
+
+    A label is the objective, and each setting that varies among its groups, unless most groups have this value.
+    """
+    members: dict[tuple[tuple[str, object], ...], list[Run]] = {}
     for run in runs:
-        config = run.config()
-        groups.setdefault(repr(_settings(config)), (config, []))[1].append(run)
-    labelled = []
-    for config, members in groups.values():
-        name = config.objective.name
-        first = next(_settings(other) for other, _ in groups.values() if other.objective.name == name)
-        changes = [f"{key}={value}" for key, value in _settings(config).items() if value != first[key]]
-        labelled.append(Group("+".join([name, *changes]), members))
-    return labelled
+        members.setdefault(tuple(_settings(run.config()).items()), []).append(run)
+    counts = Counter(setting for settings in members for setting in settings)
+    names = {assignment: name for name, assignment in ABLATIONS.items()}
+    groups = []
+    for settings, group in members.items():
+        objective = dict(settings)["objective.name"]
+        siblings = [other for other in members if ("objective.name", objective) in other]
+        changes = [
+            f"{key}={render(value) if isinstance(value, float) else value}"
+            for key, value in settings
+            if 2 * counts[key, value] <= len(members) and not all((key, value) in other for other in siblings)
+        ]
+        groups.append(Group("+".join([str(objective), *(names.get(change, change) for change in changes)]), group))
+    return sorted(groups, key=lambda group: group.label.count("+"))
 
 
 def summary(groups: Sequence[Group]) -> tuple[str, str]:
@@ -69,4 +82,12 @@ def _final(run: Run) -> dict[str, float]:
     records = run.metrics()
     if not records:
         raise InputError(f"{run.folder} has no metrics yet")
-    return {key: value for record in records for key, value in record.items()}
+    final = {key: value for record in records for key, value in record.items()}
+    if trained := [record for record in records if "memory/mass" in record]:
+        # The last line alone may cover only a few batches.
+        weights = [after["step"] - before["step"] for before, after in pairwise([{"step": 0.0}, *trained])][
+            -_LAST_LINES:
+        ]
+        for key in ("memory/coverage", "memory/mass"):
+            final[key] = fmean([record[key] for record in trained[-_LAST_LINES:]], weights)
+    return final

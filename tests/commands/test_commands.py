@@ -76,8 +76,8 @@ def test_compare_runs_every_objective_then_skips_what_is_finished(run, tiny, tmp
     assert again.err.count("is finished") == 1
     assert Run(out / "mapo" / "seed-1").metrics()[-1]["dev/accuracy"] == finals[1]
     assert "| `mapo+no-clipping+sampled` | 2 |" in again.out
-    groups = group_runs([Run(folder) for folder in sorted(out.glob("mapo*/*"))])
-    assert [group.label for group in groups] == ["mapo", "mapo+objective.min_weight=0.0+objective.inside=sample"]
+    groups = group_runs([Run(folder) for folder in sorted(out.glob("m*/*"), reverse=True)])
+    assert [group.label for group in groups] == ["mml", "mapo", "mapo+no-clipping+sampled"]
 
     for suffix, start in (("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")):
         run("plot", out / "mapo", out / "rl" / "seed-0", "--out", tmp_path / f"figure.{suffix}")

@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from math import fsum
-from statistics import fmean
 from typing import Any
 
 from executors.column import Column
 from executors.operators.declaration import Cells, Number, Numeric, Pairs, output
-from executors.operators.outputs import PLACES
+from executors.operators.outputs import PLACES, add_up
 from executors.rows import Rows, pick
 from executors.values import Denotation, tidy
 
@@ -35,25 +33,25 @@ def count_range(rows: Rows, column: Column) -> Number:
 @output
 def largest_sum(rows: Rows, column: Column, of: Numeric) -> Cells:
     """The groups with the largest sum."""
-    return _best(max, _rounded(_figures(fsum, rows, column, of)))
+    return _best(max, _rounded(_figures(add_up, rows, column, of)))
 
 
 @output
 def smallest_sum(rows: Rows, column: Column, of: Numeric) -> Cells:
     """The groups with the smallest sum."""
-    return _best(min, _rounded(_figures(fsum, rows, column, of)))
+    return _best(min, _rounded(_figures(add_up, rows, column, of)))
 
 
 @output
 def largest_average(rows: Rows, column: Column, of: Numeric) -> Cells:
     """The groups with the largest mean."""
-    return _best(max, _rounded(_figures(fmean, rows, column, of)))
+    return _best(max, _rounded(_figures(_mean, rows, column, of)))
 
 
 @output
 def smallest_average(rows: Rows, column: Column, of: Numeric) -> Cells:
     """The groups with the smallest mean."""
-    return _best(min, _rounded(_figures(fmean, rows, column, of)))
+    return _best(min, _rounded(_figures(_mean, rows, column, of)))
 
 
 @output
@@ -65,13 +63,17 @@ def count_by(rows: Rows, column: Column) -> Pairs:
 @output
 def sum_by(rows: Rows, column: Column, of: Numeric) -> Pairs:
     """Each group with its sum."""
-    return _pairs(_figures(fsum, rows, column, of))
+    return _pairs(_figures(add_up, rows, column, of))
 
 
 @output
 def average_by(rows: Rows, column: Column, of: Numeric) -> Pairs:
     """Each group with its mean."""
-    return _pairs(_figures(fmean, rows, column, of))
+    return _pairs(_figures(_mean, rows, column, of))
+
+
+def _mean(numbers: list[float]) -> float:
+    return add_up(numbers) / len(numbers)
 
 
 def _figures(reduce: Callable[[list[float]], float], rows: Rows, column: Column, of: Column) -> dict[Any, float | None]:

@@ -1,6 +1,7 @@
 """Outputs that give cells, one number, or a word."""
 
-from math import fsum
+from functools import reduce
+from operator import add
 
 from executors.column import Column
 from executors.operators.declaration import Cells, Number, Numeric, Words, output
@@ -125,9 +126,14 @@ def smallest_column(rows: Rows, table: Table) -> Words:
     return _extreme_headers(rows, table.series, -1)
 
 
+def add_up(numbers: list[float]) -> float:
+    """From left to right, as SQL's SUM does. A more exact sum would disagree with it where large numbers cancel."""
+    return reduce(add, numbers)
+
+
 def _sum(rows: Rows, column: Column) -> float | None:
     amounts = pick(column.amounts, rows & column.by_key.keyed)
-    return fsum(amounts) if amounts else None
+    return add_up(amounts) if amounts else None
 
 
 def _divide(number: float | None, divisor: float | None) -> float | None:

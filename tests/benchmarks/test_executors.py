@@ -57,6 +57,6 @@ def test_duckdb_agrees_on_100_000_generated_cases():
                 differing.append((str(program), {column.name: column.cells for column in table.columns}))
 
     compare()
-    print(f"\n{cases[0]:,} generated cases")
+    print(f"\n{cases[0]:,} generated cases", *differing, sep="\n")
     assert differing == []
     assert cases[0] >= 100_000

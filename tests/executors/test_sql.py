@@ -101,3 +101,9 @@ def test_simple_programs_read_as_an_analyst_would_write_them(program, sql, diale
 def test_an_unknown_dialect_is_named(medals):
     with pytest.raises(InputError, match="oracle"):
         to_sql(Program.parse("count()"), medals, "oracle")
+
+
+def test_large_numbers_cancel_alike_in_both_executors(duck):
+    table = Table(["x"], [["999999999999999"], ["0.00000001"], ["-999999999999999"]])
+    program = Program.parse('share("x")')
+    assert duck(program, table) == interpret(program, table)

@@ -46,7 +46,8 @@ class Attend(nn.Module):
         queries = grid.spread(self.query(states)).unflatten(2, (HEADS, -1)).transpose(1, 2)
         attended = functional.scaled_dot_product_attention(queries, keys_values[0], keys_values[1], attn_mask=mask)
         states = states + self.out(grid.gather(attended.transpose(1, 2).flatten(2)))
-        return states.add(self.feed(states))
+        fed: Tensor = states + self.feed(states)
+        return fed
 
 
 def pad(arrays: list[NDArray[Any]]) -> NDArray[Any]:

@@ -23,9 +23,10 @@ class Score(NamedTuple):
 
 def score_program(program: Program | str, table: Table, answer: Items, executor: Executor = interpret) -> Score:
     try:
-        return _score(executor(Program.parse(program) if isinstance(program, str) else program, table), answer)
+        denotation = executor(Program.parse(program) if isinstance(program, str) else program, table)
     except ProgramError as error:
         return Score(0.0, [], str(error))
+    return _score(denotation, SetAnswer.of(answer))
 
 
 def score_sql(sql: str, table: Table, answer: Items, sandbox: Sandbox | None = None) -> Score:
@@ -37,11 +38,11 @@ def score_sql(sql: str, table: Table, answer: Items, sandbox: Sandbox | None = N
     expected = SetAnswer.of(answer)
     cells = [[_value(cell) for cell in row] for row in rows]
     if expected.is_grouped:
-        return _score(tuple(tuple(row) for row in cells), answer)  # type: ignore[misc]
+        return _score(tuple(tuple(row) for row in cells), expected)  # type: ignore[misc]
     values = [cell for row in cells for cell in row]
     if expected.is_number and ":" in expected.items[0]:  # SQL counts times in seconds.
         values = [Duration(value) if isinstance(value, float) else value for value in values]
-    return _score(tuple(values), answer)
+    return _score(tuple(values), expected)
 
 
 @cache
@@ -50,8 +51,8 @@ def _shared_sandbox(process: int) -> Sandbox:
     return Sandbox()
 
 
-def _score(denotation: Denotation, answer: Items) -> Score:
-    return Score(float(SetAnswer.of(answer).matches(denotation)), answer_items(denotation))
+def _score(denotation: Denotation, expected: SetAnswer) -> Score:
+    return Score(float(expected.matches(denotation)), answer_items(denotation))
 
 
 def _value(cell: Any) -> Value:

@@ -2,13 +2,13 @@
 
 import sys
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property
 from itertools import repeat
 from typing import Any
 
-from executors.rows import Index, Rows, pick
+from executors.rows import Index, Rows, bitset, pick
 from executors.text import words
 from executors.units import in_one_unit
 from executors.values import (
@@ -52,6 +52,8 @@ class Column:
         """The table's rows, less its total rows."""
         self.formatted: Mapping[str, Bound] = {}
         """Each cell's key, where a reader has recognised the column's format. Set it before anything is read."""
+        self.day_first: bool | None = None
+        """The order of day and month, where a reader has settled it."""
         self._kind = kind
         self._date_indexes: dict[tuple[int, int], Index] = {}
 
@@ -78,7 +80,9 @@ class Column:
         distinct = list(dict.fromkeys(self.cells))
         keys: Iterable[object]
         if self.kind is Kind.DATE:
-            keys = map(first_date, distinct, repeat(is_day_first(distinct)))
+            keys = map(
+                first_date, distinct, repeat(is_day_first(distinct) if self.day_first is None else self.day_first)
+            )
         else:
             keys = in_one_unit(distinct)
         key_of = {**dict(zip(distinct, keys, strict=True)), **self.formatted}
@@ -114,6 +118,11 @@ class Column:
     def blanks(self) -> Rows:
         """The rows whose cell is empty or a placeholder."""
         return self.by_value.any_of(self.by_value.positions.keys() & {None, *PLACEHOLDERS})
+
+    @cached_property
+    def commonest(self) -> Rows:
+        """The rows of the value that most rows have."""
+        return bitset(max(self.by_value.positions.values(), key=len, default=list[int]()), len(self.cells))
 
     @cached_property
     def spaced_words(self) -> dict[str, str]:
@@ -158,6 +167,13 @@ class Column:
             keys = [date[parts] if date and date[parts.start] else None for date in self.keys]
             self._date_indexes[parts.start, parts.stop] = Index(keys)
         return self._date_indexes[parts.start, parts.stop], bound[parts]
+
+    def near(self, question: str, stop_words: Collection[str]) -> "Column":
+        """A column that holds at least the cells which the question quotes."""
+        return self
+
+    def cells_at(self, rows: Rows) -> list[str]:
+        return pick(self.cells, rows)
 
     def keys_at(self, rows: Rows) -> list[Any]:
         return pick(self.keys, rows & self.by_key.keyed)

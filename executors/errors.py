@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class ProgramError(InputError):
     """A program or query cannot be parsed, or cannot run on its table."""
+
+
+class AmbiguousDates(InputError):
+    """Nothing shows whether dates such as 01/02/2024 have the day or the month first."""

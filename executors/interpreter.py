@@ -6,6 +6,7 @@ from executors.column import Column
 from executors.errors import ProgramError
 from executors.operators import Role
 from executors.program import Program, Step
+from executors.rows import Rows
 from executors.table import Table
 from executors.values import Denotation
 
@@ -21,6 +22,12 @@ def bind(step: Step, table: Table) -> tuple[Any, ...]:
     """The step's arguments: its columns, checked against its types, or else the table; then its literals."""
     columns = [_column(step, position, table) for position in range(len(step.columns))]
     return (*(tuple(columns) or (table,)), *step.literals)
+
+
+def advance(step: Step, rows: Rows, table: Table) -> Any:
+    """One step of a program: the rows that it leaves, or an output's denotation."""
+    function, arguments = step.operator.function, bind(step, table)
+    return rows & function(*arguments) if step.operator.role is _FILTER else function(rows, *arguments)
 
 
 def interpret(program: Program, table: Table) -> Denotation:

@@ -49,6 +49,11 @@ def parts_of(column: Column, left: Column | None) -> Iterator[tuple[Part, Column
             yield part, derived
 
 
+def part_values(column: Column, part: Part) -> Sequence[Value]:
+    """One part of each cell, however few cells have it."""
+    return next((values for found, values, _ in _candidates(column, None) if found is part), [None] * len(column.cells))
+
+
 def _candidates(column: Column, left: Column | None) -> Iterator[tuple[Part, Sequence[Value], float]]:
     """Each part's values, and the share of filled cells that must have one."""
     if column.kind is Kind.MEASURE and not column.is_clock:

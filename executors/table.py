@@ -44,7 +44,7 @@ class Table:
                 raise InputError(f"row {i + 1} has {len(row)} cells, but the header has {len(names)}")
             if kinds or cells != names or len(names) == 1:
                 (totals if i in summaries else kept).append(cells)
-        labelled = set() if kinds else _total_rows(kept)
+        labelled = set() if kinds else total_rows(kept)
         body = [cells for i, cells in enumerate(kept) if i not in labelled]
         totals += [kept[i] for i in sorted(labelled)]
         self.size = len(body) + len(totals)
@@ -59,15 +59,33 @@ class Table:
     @cached_property
     def parts(self) -> list[dict[Part, Column]]:
         """Each column's parts, less any whose name a real column has."""
-        taken = {name.casefold() for name in self.by_name}
-        return [
-            {part: derived for part, derived in parts_of(column, left) if derived.name.casefold() not in taken}
-            for column, left in zip(self.columns, (None, *self.columns), strict=False)
-        ]
+        return [self._unless_taken(parts_of(*pair)) for pair in zip(self.columns, (None, *self.columns), strict=False)]
 
     @cached_property
     def parts_by_name(self) -> dict[str, Column]:
         return {derived.name: derived for parts in self.parts for derived in parts.values()}
+
+    def subset(self, rows: Rows, columns: Sequence[Column] = ()) -> "Table":
+        """Some of the rows and, if any are given, some of the columns. Their cells mean what they mean here."""
+        columns = columns or self.columns
+        cells = zip(*(column.cells_at(rows) for column in columns), strict=True)
+        totals = range((rows & self.body).bit_count(), rows.bit_count())
+        table = Table([column.name for column in columns], cells, [column.kind for column in columns], totals)
+        for own, column in zip(table.columns, columns, strict=True):
+            own.formatted, own.day_first = column.formatted, column.day_first
+        return table
+
+    def origin(self, name: str) -> tuple[Column, Part | None]:
+        """The table's column that a program's column is, or is a part of."""
+        if name in self.by_name:
+            return self.by_name[name], None
+        whole, _, part = name.rpartition(" (")
+        return self.by_name[whole], Part(part[:-1])
+
+    @cached_property
+    def label(self) -> Column | None:
+        """The first column of text, which usually names the rows."""
+        return next((column for column in self.columns if column.kind is Kind.TEXT), None)
 
     @cached_property
     def series(self) -> tuple[Column, ...]:
@@ -77,6 +95,10 @@ class Table:
         series = tuple(column for column in figures if not _SUMMARY_HEADER.fullmatch(column.name))
         is_sideways = label.kind is Kind.TEXT and len(series) >= _MIN_SERIES and 3 * len(figures) >= 2 * len(rest)
         return series if is_sideways else ()
+
+    def _unless_taken(self, parts: Iterable[tuple[Part, Column]]) -> dict[Part, Column]:
+        taken = {name.casefold() for name in self.by_name}
+        return {part: derived for part, derived in parts if derived.name.casefold() not in taken}
 
 
 def unique_names(header: Iterable[str]) -> list[str]:
@@ -98,7 +120,11 @@ def cell_text(cell: object) -> str:
     return "" if cell is None else str(cell).replace("\0", "").strip()  # No database stores NUL in text.
 
 
-def _total_rows(rows: list[list[str]]) -> set[int]:
+def row_label(row: Sequence[str]) -> str:
+    return next((cell for cell in row if cell[:1].isalpha()), "")
+
+
+def total_rows(rows: list[list[str]]) -> set[int]:
     """The rows whose first text is "Total", "Totals (8 nations)" or the like.
 
     A total may be the last row, repeat its label across cells, leave a cell empty, or sum the other rows. A bare label
@@ -106,7 +132,7 @@ def _total_rows(rows: list[list[str]]) -> set[int]:
     """
     found = set()
     for i, row in enumerate(rows):
-        label = next((cell for cell in row if cell[:1].isalpha()), "")
+        label = row_label(row)
         if match := _TOTAL.fullmatch(label):
             is_bare, is_last = not (match[1] or "").strip()[:1].isalpha(), i == len(rows) - 1
             has_text = any(cell[:1].isalpha() and cell not in (label, *PLACEHOLDERS) for cell in row)

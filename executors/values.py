@@ -1,12 +1,11 @@
 """The values that cells and programs hold, and how numbers and dates are read from text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from executors.errors import InputError
-from executors.text import MONTHS
+from executors.text import MONTH_NAMES, MONTHS
 
 
 class Date(NamedTuple):
@@ -63,7 +62,7 @@ _MAX_EXACT_DIGITS = 15
 _MONTH = rf"\b(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
 _DAY = r"\b(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>[12]\d{3})\b"
-_FIGURES = re.compile(
+FIGURES = re.compile(
     r"(?<![\d.])(?P<first>3[01]|[12]\d|0?[1-9])(?P<mark>[-–/.])(?P<second>3[01]|[12]\d|0?[1-9])(?P=mark)"
     r"(?P<year>[12]\d{3}|(?<=/)\d\d)\b",
     re.ASCII,
@@ -73,7 +72,7 @@ DATE_PATTERNS = tuple(
     re.compile(pattern, re.ASCII | re.IGNORECASE)
     for pattern in (
         rf"\b{_YEAR}[-/.](?P<month>1[0-2]|0?[1-9])[-/.]{_DAY}",
-        _FIGURES.pattern,
+        FIGURES.pattern,
         rf"{_DAY}(?:[\s-]|\sof\s){_MONTH}(?:,?[\s-]{_YEAR})?",
         rf"{_MONTH}\s{_DAY}(?:(?:\s?[-–]\s?\d\d?)?(?:,\s?|\s){_YEAR})?",
         rf"{_MONTH}(?:(?:,?\s|\sof\s){_YEAR})?",
@@ -129,22 +128,9 @@ def date_of(match: re.Match[str], day_first: bool | None = None) -> Date:
 
 def is_day_first(cells: Iterable[str]) -> bool | None:
     """The order that a column's dates in figures show, or None if they do not show one."""
-    figures = [(int(match["first"]), int(match["second"])) for match in map(_FIGURES.search, cells) if match]
+    figures = [(int(match["first"]), int(match["second"])) for match in map(FIGURES.search, cells) if match]
     votes = sum((first > 12) - (second > 12) for first, second in figures)
     return votes > 0 if votes else None
-
-
-def check_date_order(name: str, cells: Sequence[str]) -> None:
-    """Refuse a column whose dates, such as 3/2/2001, do not show one order of day and month. Dots mean day first."""
-    matches = [match for match in map(_FIGURES.match, cells) if match and int(match["first"]) != int(match["second"])]
-    day_first, month_first = ([m[0] for m in matches if int(m[part]) > 12] for part in ("first", "second"))
-    if day_first and month_first:
-        problem = f"{day_first[0]} has the day first but {month_first[0]} the month"
-    elif matches and not (day_first or month_first) and matches[0]["mark"] != ".":
-        problem = f"{matches[0][0]} could be day or month first"
-    else:
-        return
-    raise InputError(f"in column {name!r}, {problem}; write dates as yyyy-mm-dd")
 
 
 def find_dates(text: str) -> list[re.Match[str]]:
@@ -181,6 +167,15 @@ def render(value: Value) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     return "\t".join(map(render, value)) if isinstance(value, tuple) else value or ""
+
+
+def spoken(literal: Literal) -> str:
+    """A literal as a question would put it."""
+    if isinstance(literal, Date):
+        year, month, day = literal
+        parts = (month and MONTH_NAMES[month - 1].title(), day and f"{day}{',' * bool(year)}", year)
+        return " ".join(str(part) for part in parts if part)
+    return literal.text if isinstance(literal, Phrase) else render(literal)
 
 
 def answer_items(denotation: Denotation) -> list[str | list[str]]:

@@ -1,55 +1,84 @@
-"""Finding the table in a sheet: below its title, above its footnotes, and among its subtotals."""
+"""Finding the table in a sheet: below its title and above its footnotes."""
 
-import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from executors.column import PLACEHOLDERS
 from executors.errors import InputError
-from executors.files.formats import formatted_keys
-from executors.files.spelling import is_figure, is_missing, respell_numbers, respell_serial_dates, unify_labels
-from executors.rows import pick
-from executors.table import Table, cell_text
-from executors.values import check_date_order, first_number
+from executors.files.sheet import MAX_CELL, Sheet
+from executors.files.spelling import is_figure, is_missing
+from executors.long.cells import Cells
 
-_BLANK = PLACEHOLDERS | {""}
+BLANK = PLACEHOLDERS | {""}
 _TITLE_ROWS = 20
+_GLANCE = 200
 _FOOTNOTE = re.compile(r"(?:sources?|notes?|generated|exported)\b\W|[*†©]", re.IGNORECASE)
-_SUM = re.compile(r"(?:.*[\s-])?(?:sub)?totals?:?|totals?\s.*|sum|all", re.IGNORECASE)
-_MEAN = re.compile(r"(?:.*\s)?(?:average|mean|avg):?", re.IGNORECASE)
 
 
-def tidy_table(sheet: Iterable[Sequence[object]], *, european: bool = False) -> Table:
-    """The table in some rows, header included. With `european`, 1,200 is not assumed to be above a thousand."""
-    texts = ([cell_text(cell).replace("\u00a0", " ") for cell in row] for row in sheet)
-    rows = [row for row in texts if not _BLANK.issuperset(row)]
-    rows = rows[_header_position(rows) :]
-    while len(rows) > 2 and len(rows[0]) > 1 and not any(rows[-1][1:]) and _FOOTNOTE.match(rows[-1][0]):
-        rows.pop()
+def find_table(sheet: Sheet) -> tuple[list[str], list[Cells], list[int]]:
+    """The header, the cells under it, and each column's position in the sheet."""
+    columns = list(map(_trimmed, sheet.columns))
+    filled = np.zeros(len(columns[0]) if columns else 0, bool)
+    for column in columns:
+        filled |= ~np.asarray(pc.is_in(column, pa.array(BLANK)))
+    filled[:1] |= sheet.typed is not None
+    (rows,) = filled.nonzero()
+
+    def glance(positions: Any) -> list[tuple[str, ...]]:
+        return list(zip(*(column.take(positions).to_pylist() for column in columns), strict=True))
+
+    if sheet.typed is None:
+        rows = rows[_header_position(glance(rows[:_TITLE_ROWS])) :]
+        for row in reversed(glance(rows[2:][-_TITLE_ROWS:]) if len(columns) > 1 else []):
+            if any(row[1:]) or not _FOOTNOTE.match(row[0]):
+                break
+            rows = rows[:-1]
     if len(rows) < 2:
-        raise InputError("it has a header but no rows" if rows else "it is empty")
-    for number, row in enumerate(rows[1:], 1):
-        if any(row[len(rows[0]) :]):
-            raise InputError(f"row {number} has {len(row)} cells, but the header has {len(rows[0])}")
+        raise InputError("it has a header but no rows" if len(rows) else "it is empty")
+    header, *first_rows = glance(rows[:_GLANCE])
+    if sheet.lengths is not None:
+        _check_lengths(columns, rows, sheet.lengths)
 
-    columns = [list(column) for column in zip_longest(*rows, fillvalue="") if any(column)]
-    if _continues_header(columns):
-        columns = [[f"{top} {under}".strip(), *cells] for top, under, *cells in columns]
-    for name, *cells in columns:
-        check_date_order(name, cells)
-    columns = [unify_labels(respell_serial_dates(column)) for column in respell_numbers(columns, european=european)]
-    header, *body = zip(*columns, strict=True)
-    table = Table(header, body, summaries=_summary_rows(body))
-    for column in table.columns:
-        column.formatted = formatted_keys(set(pick(column.cells, table.body)) - _BLANK)
-    return table
+    repeats_header = np.full(len(filled), len(columns) > 1)
+    for name, column in zip(header, columns, strict=True):
+        repeats_header &= np.asarray(pc.equal(column, name))
+    rows = rows[1:][~repeats_header[rows[1:]]]
+    if sheet.typed is None and _continues_header(list(zip(*first_rows, strict=True))):
+        header, rows = (
+            tuple(f"{top} {under}".strip() for top, under in zip(header, first_rows[0], strict=True)),
+            rows[1:],
+        )
+    if not len(rows):
+        raise InputError("it has a header but no rows")
+    cells = [Cells(column.take(rows)) for column in columns]
+    used = [i for i, own in enumerate(cells) if header[i] or len(own.distinct) > 1 or own.at([0])[0]]
+    return [header[i] for i in used], [cells[i] for i in used], used
 
 
-def _header_position(rows: list[list[str]]) -> int:
+def _trimmed(column: pa.Array) -> pa.Array:
+    if (pc.max(pc.binary_length(column)).as_py() or 0) > MAX_CELL:
+        raise InputError(f"a cell is larger than {MAX_CELL >> 20} MiB")
+    data = column.buffers()[2].to_pybytes()
+    for odd, plain in (("\0", ""), ("\u00a0", " ")):  # No database stores NUL in text.
+        column = pc.replace_substring(column, odd, plain) if odd.encode() in data else column
+    return pc.utf8_trim_whitespace(column)
+
+
+def _check_lengths(columns: list[pa.Array], rows: Any, lengths: Any) -> None:
+    width = lengths[rows[0]]
+    for column in columns[width:]:
+        for number in np.flatnonzero(pc.binary_length(column.take(rows)))[:1]:
+            raise InputError(f"row {number} has {lengths[rows[number]]} cells, but the header has {width}")
+
+
+def _header_position(rows: list[tuple[str, ...]]) -> int:
     """The first row that fills most of the table's width, unless it holds data and a row of labels is above it."""
-    widths = [sum(map(bool, row)) for row in rows[:_TITLE_ROWS]]
+    widths = [sum(map(bool, row)) for row in rows]
     usual = max(Counter(widths).items(), key=lambda item: item[::-1], default=(0, 0))[0]
     position = next((i for i, width in enumerate(widths) if 4 * width >= 3 * usual), 0)
     if position and any(is_figure(cell) and not re.fullmatch(r"[12]\d{3}", cell) for cell in rows[position]):
@@ -57,42 +86,11 @@ def _header_position(rows: list[list[str]]) -> int:
     return position
 
 
-def _continues_header(columns: list[list[str]]) -> bool:
+def _continues_header(columns: list[tuple[str, ...]]) -> bool:
     """Whether the first row is a second line of headers or of units: words above every column of numbers."""
-    tops = [cells[0] for _, *cells in columns if len(cells) > 2 and all(map(is_figure, cells[1:]))]
+    tops = [cells[0] for cells in columns if len(cells) > 2 and all(map(is_figure, cells[1:]))]
     labels = [top for top in tops if not is_missing(top)]
     if not labels or any(map(is_figure, labels)):
         return False
     # "DNF, DNF" beside a name is a row of data. Headers differ from each other, and units have no name beside them.
-    return len(set(labels)) > 1 or not columns[0][1]
-
-
-def _summary_rows(rows: Sequence[Sequence[str]]) -> set[int]:
-    """Rows such as "North Total", "Sum" or "Average" whose figure bears the label out, and what trails the last one.
-
-    A figure may sum up all the rows above it, or those since the summary before. An unlabelled last row may too.
-    """
-    found: set[int] = set()
-    data: list[Sequence[str]] = []
-    section = 0
-    for i, row in enumerate(rows):
-        label = next((cell for cell in row if cell[:1].isalpha()), "")
-        is_mean = bool(_MEAN.fullmatch(label))
-        claims = is_mean or _SUM.fullmatch(label) or (not row[0] and not label and i == len(rows) - 1 and i > 2)
-        trails = i == len(rows) - 1 and i - 1 in found and not any(row[1:])
-        if trails or (claims and any(_sums_up(row, above, is_mean) for above in (data, data[section:]) if above)):
-            found.add(i)
-            section = len(data)
-        else:
-            data.append(row)
-    return found
-
-
-def _sums_up(row: Sequence[str], above: Sequence[Sequence[str]], is_mean: bool) -> bool:
-    for i, cell in enumerate(row):
-        if is_figure(cell) and (figure := first_number(cell)):
-            numbers = [number for other in above if (number := first_number(other[i])) is not None]
-            expected = math.fsum(numbers) / (max(len(numbers), 1) if is_mean else 1)
-            if math.isclose(figure, expected, rel_tol=0.005 if is_mean else 1e-6):
-                return True
-    return False
+    return len(set(labels)) > 1 or not next(cells for cells in columns if any(cells))[0]

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from executors.column import PLACEHOLDERS
-from executors.errors import InputError
+from executors.errors import AmbiguousDates, InputError
 from executors.text import words
+from executors.values import FIGURES
 
 _SERIAL = re.compile(r"[2-6][0-9]{4}")
 _SERIAL_EPOCH = datetime.date(1899, 12, 30)
@@ -34,15 +35,16 @@ def is_missing(cell: str) -> bool:
     return not _plain(cell) or cell in PLACEHOLDERS
 
 
-def respell_numbers(columns: Sequence[list[str]], *, european: bool) -> list[list[str]]:
+def respell_numbers(columns: Sequence[list[str]], typed: Sequence[bool], *, european: bool) -> list[list[str]]:
     """Each column is its header and then its cells. Columns that are not all numbers stay as they are.
 
     Whether 1,200 is above or below two is settled by its column, else by the other columns. Failing that it has a
-    decimal point, unless the file looks `european`; then it is refused.
+    decimal point, unless the file looks `european`; then it is refused. `typed` columns came as real numbers, so they
+    have decimal points and say nothing about the others.
     """
     plain = [[_plain(cell) for cell in cells] for _, *cells in columns]
-    readings = [_readings(cells) for cells in plain]
-    settled = {reading[0] for reading in readings if len(reading) == 1}
+    readings = [[_POINT] if known else _readings(cells) for cells, known in zip(plain, typed, strict=True)]
+    settled = {reading[0] for reading, known in zip(readings, typed, strict=True) if len(reading) == 1 and not known}
     respelled = []
     for column, cells, fitting in zip(columns, plain, readings, strict=True):
         unclear = next((cell for cell in cells if re.search("[.,]", cell)), None)
@@ -55,6 +57,29 @@ def respell_numbers(columns: Sequence[list[str]], *, european: bool) -> list[lis
         table = None if not fitting else _FROM_POINT if fitting[0] is _POINT else _FROM_COMMA
         respelled.append([column[0], *(cell.translate(table) for cell in cells)] if table else column)
     return respelled
+
+
+def date_orders(columns: Sequence[list[str]], day_first: bool | None) -> list[bool | None]:
+    """Whether each column's dates, such as 3/2/2001, have the day first; None if it has no such dates.
+
+    That is settled by the column, else by `day_first`, else by the other columns. Dots mean day first.
+    """
+    shown: list[bool | None] = []
+    unclear = {}
+    for i, (name, *cells) in enumerate(columns):
+        matches = [match for match in map(FIGURES.match, cells) if match]
+        days, months = ([m[0] for m in matches if int(m[part]) > 12] for part in ("first", "second"))
+        if days and months:
+            problem = f"{days[0]} has the day first but {months[0]} the month"
+            raise InputError(f"in column {name!r}, {problem}; write dates as yyyy-mm-dd")
+        is_dotted = bool(matches) and matches[0]["mark"] == "." and day_first is None
+        shown.append(False if months else True if days or is_dotted else None)
+        if shown[-1] is None and (odd := [m[0] for m in matches if int(m["first"]) != int(m["second"])]):
+            unclear[i] = f"in column {name!r}, {odd[0]} could be day or month first"
+    known = set(shown) - {None} if day_first is None else {day_first}
+    if unclear and len(known) != 1:
+        raise AmbiguousDates(next(iter(unclear.values())))
+    return [next(iter(known)) if i in unclear else order for i, order in enumerate(shown)]
 
 
 def respell_serial_dates(column: list[str]) -> list[str]:

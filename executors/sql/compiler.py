@@ -3,10 +3,10 @@
 from sqlglot import Dialect, exp
 
 from executors.errors import InputError
-from executors.interpreter import bind
+from executors.interpreter import bind, interpret
 from executors.program import Program
 from executors.sql.conditions import ROW_STEPS
-from executors.sql.outputs import OUTPUTS
+from executors.sql.outputs import OUTPUTS, distinct_cells
 from executors.sql.query import Query
 from executors.sql.schema import Schema
 from executors.table import Table
@@ -14,19 +14,28 @@ from executors.table import Table
 DIALECTS = ("duckdb", "sqlite", "postgres")
 
 
-def compile_program(program: Program, table: Table) -> exp.Select:
-    """The program as one query on the table that `Schema` describes."""
+def compile_program(program: Program, table: Table, *, as_answer: bool = False) -> exp.Select:
+    """The program as one query on the table that `Schema` describes.
+
+    With `as_answer` it gives what `answer_items` shows: no repeats and no empty cells.
+    """
     query = Query(table, Schema.of(table)).body()
     *steps, output = program.steps
     for step in steps:
         query = ROW_STEPS[step.name](query, *bind(step, table))
+    if as_answer and output.name == "select":
+        cells = interpret(program, table)
+        if None in cells or len(set(cells)) < len(cells):
+            return distinct_cells(query, *bind(output, table))
     return OUTPUTS[output.name](query, *bind(output, table))
 
 
-def to_sql(program: Program, table: Table, dialect: str = "duckdb", *, pretty: bool = False) -> str:
+def to_sql(
+    program: Program, table: Table, dialect: str = "duckdb", *, pretty: bool = False, as_answer: bool = False
+) -> str:
     if dialect not in DIALECTS:
         raise InputError(f"unknown SQL dialect {dialect!r}: choose from {', '.join(DIALECTS)}")
-    tree = compile_program(program, table)
+    tree = compile_program(program, table, as_answer=as_answer)
     # Nothing that is sorted is ever NULL. Asking for the dialect's own order keeps NULLS LAST out of the text.
     nulls = Dialect.get_or_raise(dialect).NULL_ORDERING
     for order in tree.find_all(exp.Ordered):

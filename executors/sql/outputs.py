@@ -38,6 +38,12 @@ def _select(query: Query, column: Column) -> exp.Select:
     return select.order_by(ascending(query.schema.row_id())) if joins else select
 
 
+def distinct_cells(query: Query, column: Column) -> exp.Select:
+    value = query.schema.value(column)
+    first_row = exp.Min(this=query.schema.row_id())
+    return query.with_value(column).select(value).group_by(value.copy()).order_by(ascending(first_row))
+
+
 def _aggregate(aggregate: _Aggregate, query: Query, column: Column) -> exp.Select:
     return query.select(_of(aggregate, query, column))
 

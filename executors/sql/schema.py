@@ -1,6 +1,7 @@
 """A table as a database holds it: its own columns, typed, then the helper columns that programs may read."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from sqlglot import exp
@@ -17,25 +18,28 @@ _MAX_NAME_BYTES = 63
 class Field(NamedTuple):
     name: str
     type: str
-    values: list[Any]
+    read: Callable[[], list[Any]]
+    """Works out the values. Writing SQL needs only the names."""
+
+    @property
+    def values(self) -> list[Any]:
+        return self.read()
 
 
 class Schema:
     def __init__(self, table: Table) -> None:
         wanted: dict[object, Field] = {column: _own_field(column) for column in table.columns}
-        wanted["row"] = Field("row_id", "BIGINT", list(range(1, table.size + 1)))
+        wanted["row"] = Field("row_id", "BIGINT", lambda: list(range(1, table.size + 1)))
         wanted |= {part: _own_field(part) for part in table.parts_by_name.values()}
         for column, parts in zip(table.columns, table.parts, strict=True):
             if column.kind is Kind.DATE:
-                dates = [date and str(date) for date in column.keys]
-                wanted[column, "key"] = Field(f"{column.name} (date)", "TEXT", dates)
+                wanted[column, "key"] = Field(f"{column.name} (date)", "TEXT", partial(_dates, column))
             elif column.kind is Kind.MEASURE and Part.NUMBER not in parts:
                 unit = "seconds" if column.is_clock else "number"
-                wanted[column, "key"] = Field(f"{column.name} ({unit})", "DOUBLE", column.keys)
+                wanted[column, "key"] = Field(f"{column.name} ({unit})", "DOUBLE", partial(getattr, column, "keys"))
         for column in (*table.columns, *table.parts_by_name.values()):
             if column.kind is not Kind.NUMBER:
-                folded = [column.spaced_words.get(cell) for cell in column.cells]
-                wanted[column, "words"] = Field(f"{column.name} (words)", "TEXT", folded)
+                wanted[column, "words"] = Field(f"{column.name} (words)", "TEXT", partial(_words, column))
 
         names = unique_names(_shorten(field.name) for field in wanted.values())
         self.fields = [field._replace(name=name) for field, name in zip(wanted.values(), names, strict=True)]
@@ -79,7 +83,15 @@ class Schema:
 
 
 def _own_field(column: Column) -> Field:
-    return Field(column.name, "DOUBLE" if column.kind is Kind.NUMBER else "TEXT", column.values)
+    return Field(column.name, "DOUBLE" if column.kind is Kind.NUMBER else "TEXT", lambda: column.values)
+
+
+def _dates(column: Column) -> list[str | None]:
+    return [date and str(date) for date in column.keys]
+
+
+def _words(column: Column) -> list[str | None]:
+    return list(map(column.spaced_words.get, column.cells))
 
 
 def _shorten(name: str) -> str:

@@ -1,0 +1,78 @@
+"""Rows that sum up other rows, and would be counted twice if they were data."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from executors.files.spelling import is_figure
+from executors.long.cells import Cells
+from executors.table import row_label, total_rows
+from executors.values import first_number
+
+_SUM = re.compile(r"(?:.*[\s-])?(?:sub)?totals?:?|totals?\s.*|sum|all", re.IGNORECASE)
+_MEAN = re.compile(r"(?:.*\s)?(?:average|mean|avg):?", re.IGNORECASE)
+_HINT = "(?i)total|^(sum|all|career|overall)$|(average|mean|avg):?$"
+_MAX_CLAIMS = 5000
+"""A label that more rows than this bear is a category."""
+
+
+def summary_rows(columns: Sequence[Cells]) -> set[int]:
+    """Rows such as "North Total", "Sum" or "Average" whose figure bears the label out, and what trails the last one.
+
+    A figure may sum up all the rows above it, or those since the summary before. An unlabelled last row may too.
+    """
+
+    @cache
+    def running(column: int) -> NDArray[np.float64]:
+        """[rows + 1, 2]: the sum of the numbers above each row, and how many they are."""
+        cells = columns[column]
+        numbers = cells.simple_numbers()
+        (others,) = np.isnan(numbers).nonzero()
+        numbers[others] = np.array(list(map(first_number, cells.texts(others))), float)
+        pairs = np.stack([np.nan_to_num(numbers), ~np.isnan(numbers)], 1)[cells.codes]
+        return np.pad(pairs.cumsum(0), ((1, 0), (0, 0)))
+
+    def sums_up(position: int, column: int, figure: float, is_mean: bool) -> bool:
+        above, earlier = running(column), np.array(found, int)
+        whole = above[position] - (above[earlier + 1] - above[earlier]).sum(0)
+        section = above[position] - above[found[-1] + 1 if found else 0]
+        return any(
+            count and math.isclose(figure, total / (count if is_mean else 1), rel_tol=0.005 if is_mean else 1e-6)
+            for total, count in (whole, section)
+        )
+
+    last, found = len(columns[0].codes) - 1, list[int]()
+    for i, row in _claims(columns).items():
+        label = row_label(row)
+        is_mean = bool(_MEAN.fullmatch(label))
+        claims = is_mean or _SUM.fullmatch(label) or (not row[0] and not label and i == last and i > 2)
+        figures = ((j, first_number(cell)) for j, cell in enumerate(row) if is_figure(cell))
+        trails = i == last and i - 1 in found and not any(row[1:])
+        if trails or (claims and any(figure and sums_up(i, j, figure, is_mean) for j, figure in figures)):
+            found.append(i)
+    return set(found)
+
+
+def labelled_totals(columns: Sequence[Cells]) -> set[int]:
+    """What `Table` would find by layout alone, without reading every row."""
+    rows = _claims(columns)
+    positions = list(rows)
+    padding = [[""]] * (len(rows) + 2)
+    return {positions[i - len(padding)] for i in total_rows([*padding, *map(list, rows.values())])}
+
+
+def _claims(columns: Sequence[Cells]) -> dict[int, tuple[str, ...]]:
+    """The last row, and those with a word such as "total"."""
+    hinted = np.zeros(len(columns[0].codes), bool)
+    hinted[-1] = True
+    for cells in columns:
+        if cells.is_few or any(any(map(str.isalpha, text)) for text in cells.texts(cells.sample)):
+            own = cells.where(pc.match_substring_regex(cells.distinct, _HINT))
+            hinted |= own & (own.sum() <= _MAX_CLAIMS)
+    (positions,) = hinted.nonzero()
+    return dict(zip(positions.tolist(), zip(*(cells.at(positions) for cells in columns), strict=True), strict=True))

@@ -1,0 +1,42 @@
+"""A table as a database file, on which its programs' SQL runs unchanged."""
+
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from executors.errors import InputError
+from executors.sql.duck import CLOSED_OFF
+from executors.sql.schema import TABLE_NAME, Schema
+from executors.table import Table
+
+_TYPES = {"TEXT": pa.string(), "DOUBLE": pa.float64(), "BIGINT": pa.int64()}
+
+
+def check_target(path: Path) -> None:
+    if path.exists() or path.is_symlink():
+        raise InputError(f"{path} exists already; delete it, or choose another name")
+    if not path.parent.is_dir():
+        raise InputError(f"there is no folder {path.parent}")
+
+
+def save_database(table: Table, path: Path, dialect: str) -> None:
+    """SQLite for that dialect, and otherwise DuckDB. The file appears whole or not at all, and replaces nothing."""
+    check_target(path)
+    schema = Schema.of(table)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        partial = Path(folder) / "partial.db"
+        if dialect == "sqlite":
+            with closing(sqlite3.connect(partial)) as database, database:
+                database.execute(schema.create_statement(dialect))
+                database.executemany(
+                    f"INSERT INTO {TABLE_NAME} VALUES ({', '.join('?' * len(schema.fields))})", schema.rows()
+                )
+        else:
+            columns = {str(i): pa.array(field.values, _TYPES[field.type]) for i, field in enumerate(schema.fields)}
+            with duckdb.connect(partial, config=CLOSED_OFF) as connection:
+                connection.execute(schema.create_statement()).from_arrow(pa.table(columns)).insert_into(TABLE_NAME)
+        partial.replace(path)

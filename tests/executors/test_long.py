@@ -1,0 +1,71 @@
+"""A long table must behave exactly as an ordinary one with the same cells."""
+
+from random import Random
+
+import pytest
+
+from executors import Program, interpret
+from executors.files import tidy
+from executors.files.sheet import from_rows
+from executors.long import cells
+from executors.long.table import LongTable
+from executors.operators import OPERATORS
+from executors.sql import DuckDBExecutor, to_sql
+from executors.wording import _WORDS, in_words
+from nlprog.search.grammar import Grammar
+from nlprog.search.graph import Graph
+
+QUESTION = "which of the top 3 cafes or zoe 17 in the north made over 500 between march 2021 and 2022, yes or no?"
+
+
+def rows(comma):
+    random = Random(0)
+    yield ["Name", "Region", "Paid", "When", "Code", "Weight", "Score"]
+    for i in range(60):
+        paid = random.choice([f"${random.uniform(-900, 9000):,.2f}".replace("$-", "-$"), f"{i}.25", "", "#N/A"])
+        yield [
+            f"{random.choice(['Café', 'Zoë', 'Bo'])} {random.choice(['Nord', 'Sud'])}" + f" {i}" * (i % 3 == 2),
+            random.choice(["North", "North", "north", "South", "", "-"]),
+            paid.translate(str.maketrans(",.", ".,")) if comma else paid,
+            f"202{i % 3}-{i % 12 + 1:02}-{i % 28 + 1:02}T{i % 24:02}:00:00Z",
+            f"A-{i:03}",
+            random.choice([f"{i} kg", f"{i} kg", f"{i}00 g"]),
+            f"{i % 7}-{i % 5}",
+        ]
+    yield ["Total", "", "", "", "", "", ""]
+
+
+@pytest.mark.parametrize("few", [8, 1000], ids=["sampled", "whole"])
+@pytest.mark.parametrize("comma", [False, True])
+def test_every_move_gives_the_same_on_both_kinds_of_table(few, comma, monkeypatch):
+    ordinary = tidy.table_in(from_rows(rows(comma)))
+    monkeypatch.setattr(tidy, "LONG", 10)
+    monkeypatch.setattr(cells, "FEW", few)
+    monkeypatch.setattr(cells, "_SAMPLE", 12)
+    long = tidy.table_in(from_rows(rows(comma)), compact=True)
+    assert isinstance(long, LongTable) and (long.body, long.total) == (ordinary.body, ordinary.total) != (0, 0)
+    assert [(c.kind, c.values, c.keys) for c in long.columns] == [(c.kind, c.values, c.keys) for c in ordinary.columns]
+
+    north, names = Program.parse('equals("Region", "North") | select("Code")').steps
+    database = DuckDBExecutor()
+    for i, move in enumerate(Graph(QUESTION, ordinary, Grammar()).moves):
+        program = Program((north, move.step) if move.role == 2 else (north, move.step, names))
+        assert interpret(program, long) == interpret(program, ordinary), program
+        if i % 20 == 0:
+            assert to_sql(program, long) == to_sql(program, ordinary)
+            assert database(program, long) == interpret(program, long), program
+
+
+def test_subtotals_are_found_among_many_rows(monkeypatch):
+    monkeypatch.setattr(tidy, "LONG", 3)
+    sheet = [["K", "V"], ["a", "1"], ["b", "2"], ["N Total", "3"], ["All", "9"], ["c", "4"], ["Grand Total", "16"]]
+    assert interpret(Program.parse('sum("V")'), tidy.table_in(from_rows(sheet), compact=True)) == (16,)
+
+
+def test_every_operator_has_plain_words():
+    assert list(_WORDS.keys() ^ OPERATORS.keys()) == []
+    program = Program.parse('greater("Day", date("2024-03-00")) | equals("Shop", phrase("a{0}")) | sum_by("K", "V")')
+    assert in_words(program) == (
+        'Keep the rows where Day is after March 2024, then keep the rows where Shop contains "a{0}", '
+        "then add up V for each K."
+    )

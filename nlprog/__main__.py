@@ -5,7 +5,7 @@ import importlib
 
 from nlprog.cli import Parser
 
-COMMANDS = ("train", "evaluate", "explore", "compare", "plot", "variance")
+COMMANDS = ("ask", "train", "evaluate", "generate", "explore", "compare", "plot", "variance", "quantize", "benchmark")
 
 
 def main() -> None:

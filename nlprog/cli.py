@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -18,14 +19,37 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {' '.join(message.splitlines())}\n")
 
     def add_dataset(self, *, required: bool) -> None:
-        self.add_argument("--dataset", required=required, help="demo, wtq, wikisql, or a folder with train.jsonl")
+        self.add_argument(
+            "--dataset", required=required, help="demo, business, wtq, wikisql, or a folder with train.jsonl"
+        )
         self.add_argument("--data", type=Path, help="a benchmark's archive or folder, in place of the download")
+
+    def add_table(self) -> None:
+        self.add_argument(
+            "table", type=Path, metavar="TABLE", help="CSV, TSV, Excel, Parquet, JSON Lines, DuckDB or SQLite"
+        )
+        self.add_argument("--table", dest="table_name", metavar="NAME", help="a workbook's sheet or a database's table")
+        order = self.add_mutually_exclusive_group()
+        order.add_argument("--day-first", action="store_true", default=None, help="01/02/2024 is in February")
+        order.add_argument("--month-first", dest="day_first", action="store_false", help="01/02/2024 is in January")
+
+    def add_models(self) -> None:
+        self.add_argument(
+            "--model",
+            type=Path,
+            action="append",
+            help="a run or model (default: the packaged one); repeat for an ensemble",
+        )
 
     def add_config(self) -> None:
         self.add_argument("--config", help="small, base, large or a TOML file (default: small for the demo, else base)")
         self.add_argument(
             "--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting, as in train.epochs=2"
         )
+
+    def add_actors(self) -> None:
+        self.add_argument("--actors", type=positive, metavar="N", help="spread the work over N processes, with Ray")
+        self.add_argument("--address", metavar="HOST:PORT", help="run them on this Ray cluster, not on this machine")
 
     def add_device(self) -> None:
         self.add_argument("--device", default="auto", help="auto (CUDA if there is one), cpu, cuda, cuda:1, ...")
@@ -37,9 +61,11 @@ class Parser(argparse.ArgumentParser):
         if isinstance(sys.stdout, io.TextIOWrapper):  # A cell must not crash a terminal that cannot show it.
             sys.stdout.reconfigure(errors="backslashreplace")
         try:
-            command(self.parse_args(argv))
+            command(self.parse_intermixed_args(argv))
         except InputError as error:
             self.error(str(error))
+        except BrokenPipeError:  # The reader, such as head, has all that it wants.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except OSError as error:
             self.error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         except KeyboardInterrupt:

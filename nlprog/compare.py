@@ -7,6 +7,7 @@ from pathlib import Path
 from executors.errors import InputError
 from nlprog.cli import Parser, positive
 from nlprog.data.catalog import open_dataset
+from nlprog.distributed.cluster import connect
 from nlprog.files import write_atomically
 from nlprog.progress import notice
 from nlprog.study.groups import Group, summary
@@ -22,16 +23,18 @@ def main(argv: Sequence[str] | None = None) -> None:
         "--objectives",
         nargs="+",
         metavar="NAME",
-        help=f"default: all. Add +KEY=VALUE or +{', +'.join(ABLATIONS)} to a name for a variant",
+        help=f"default: all. For a variant, add +KEY=VALUE or one of +{', +'.join(ABLATIONS)} to a name",
     )
     parser.add_argument("--seeds", type=positive, default=3, help="how many seeds, from 0 up (default: 3)")
     parser.add_config()
     parser.add_argument("--out", type=Path, required=True)
+    parser.add_actors()
     parser.add_device()
     parser.execute(_compare, argv)
 
 
 def _compare(args: argparse.Namespace) -> None:
+    from nlprog.distributed.runs import train_apart
     from nlprog.policy.device import choose_device
     from nlprog.study.figure import draw
     from nlprog.training.corpus import Corpus
@@ -57,10 +60,14 @@ def _compare(args: argparse.Namespace) -> None:
             plan.append((config, run))
 
     corpus, device = Corpus(open_dataset(args.dataset, args.data)), choose_device(args.device)
-    for number, (config, run) in enumerate(plan, 1):
-        finished = run.is_finished(fingerprints(config, corpus))
-        notice(f"[{number}/{len(plan)}] {run.folder}{' is finished' * finished}")
-        if not finished:
+    pending = [(config, run) for config, run in plan if not run.is_finished(fingerprints(config, corpus))]
+    if len(pending) < len(plan):
+        notice(f"{len(plan) - len(pending)} of {len(plan)} runs are finished")
+    with connect(args.actors, args.address) as cluster:
+        if cluster:
+            train_apart(cluster, corpus, pending, args.device)
+        for number, (config, run) in enumerate(() if cluster else pending, 1):
+            notice(f"[{number}/{len(pending)}] {run.folder}")
             train(config, corpus, run, device, resume=True)
 
     markdown, sheet = summary(groups)

@@ -5,21 +5,27 @@ import bz2
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 
 from executors.errors import InputError
 from nlprog.cli import Parser
 from nlprog.data.catalog import open_dataset
-from nlprog.data.dataset import split_lines
+from nlprog.data.dataset import Dataset, Example, split_lines
 from nlprog.files import write_atomically
+from nlprog.resources import PACKAGED
+
+_SHARES = (25, 50, 75)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = Parser("evaluate", __doc__)
     parser.add_dataset(required=True)
     parser.add_argument("--split", default="dev", help="dev (default), test, train, or another of the dataset's files")
-    source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("--model", type=Path, help="a run or model folder")
-    source.add_argument("--score", type=Path, metavar="FILE", help="a prediction file in the official format")
+    parser.add_models()
+    parser.add_argument("--score", type=Path, metavar="FILE", help="score this prediction file in place of a model")
+    parser.add_argument(
+        "--generator", type=Path, metavar="MODEL", help="measure its questions, with --model as the judge"
+    )
     parser.add_argument("--predictions", type=Path, metavar="FILE", help="write the model's predictions here")
     parser.add_device()
     parser.add_json()
@@ -27,26 +33,57 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def _evaluate(args: argparse.Namespace) -> None:
-    if args.predictions and not args.model:
-        raise InputError("--predictions writes a model's predictions, so it needs --model")
+    if args.score and (args.model or args.predictions or args.generator):
+        raise InputError(
+            "--score takes the place of a model, so it goes without --model, --predictions and --generator"
+        )
+    if args.generator and (args.predictions or len(args.model or ()) > 1):
+        raise InputError("--generator goes with at most one --model, and without --predictions")
     if args.predictions and (args.predictions.is_dir() or not args.predictions.parent.is_dir()):
         raise InputError(f"--predictions {args.predictions} must be a file in a folder that exists")
     dataset = open_dataset(args.dataset, args.data)
     examples = dataset.load(args.split)
-    if args.score:
-        lines = split_lines(_read(args.score), args.score)
+    if args.generator:
+        scores = _score_generator(args, dataset, examples)
+        text = "\n".join(f"{name.replace('_', ' ')} {value:.3g}" for name, value in scores.items())
     else:
-        from nlprog.policy.beam import predict
-        from nlprog.policy.device import choose_device
-        from nlprog.policy.store import load_policy
+        lines = split_lines(_read(args.score), args.score) if args.score else []
+        scores = (
+            dataset.score_lines(args.split, examples, lines) if args.score else _score_model(args, dataset, examples)
+        )
+        text = dataset.describe(scores)
+    if "calibration_error" in scores:
+        shares = (f"{scores[f'accuracy_of_surest_{share}']:.1%} of the surest {share}%" for share in _SHARES)
+        text += f"\ncalibration error {scores['calibration_error']:.3f}; right are {', '.join(shares)}"
+    print(json.dumps(scores) if args.json else text)
 
-        policy = load_policy(args.model).to(choose_device(args.device))
-        predictions = predict(policy, [policy.prepare(dataset.graph(example)) for example in examples])
-        lines = [dataset.prediction_line(e, p.program) for e, p in zip(examples, predictions, strict=True)]
-        if args.predictions:
-            write_atomically(args.predictions, "".join(f"{line}\n" for line in lines).encode())
+
+def _score_model(args: argparse.Namespace, dataset: Dataset, examples: list[Example]) -> dict[str, float]:
+    from nlprog.answering.calibration import calibration_error
+    from nlprog.answering.ensemble import Ensemble
+    from nlprog.policy.device import choose_device
+
+    ensemble = Ensemble(args.model or [Path(PACKAGED)], choose_device(args.device))
+    programs, confidences = zip(*ensemble.predict(list(map(dataset.graph, examples))), strict=True)
+    lines = list(map(dataset.prediction_line, examples, programs))
+    if args.predictions:
+        write_atomically(args.predictions, "".join(f"{line}\n" for line in lines).encode())
     scores = dataset.score_lines(args.split, examples, lines)
-    print(json.dumps(scores) if args.json else dataset.describe(scores))
+    right = list(map(Example.is_answered_by, examples, programs))
+    scores["calibration_error"] = calibration_error(confidences, right)
+    ranked = [right[i] for i in sorted(range(len(right)), key=confidences.__getitem__, reverse=True)]
+    return scores | {f"accuracy_of_surest_{s}": fmean(ranked[: -(-len(ranked) * s // 100)]) for s in _SHARES}
+
+
+def _score_generator(args: argparse.Namespace, dataset: Dataset, examples: list[Example]) -> dict[str, float]:
+    from nlprog.dual.metrics import measure_generator
+    from nlprog.dual.models import require_partners
+    from nlprog.policy.device import choose_device
+    from nlprog.policy.store import load_policy
+
+    device = choose_device(args.device)
+    partners, policy = require_partners(args.generator).to(device), load_policy(args.generator).to(device)
+    return measure_generator(partners, policy, dataset, examples, args.model and load_policy(args.model[0]).to(device))
 
 
 def _read(path: Path) -> bytes:

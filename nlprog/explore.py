@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from nlprog.cli import Parser
 from nlprog.data.catalog import open_dataset
-from nlprog.search.coverage import measure_coverage
+from nlprog.distributed.cluster import connect, shard_by_table
+from nlprog.search.coverage import plan_trials, run_trials, sum_up
 from nlprog.training.config import load_config
 
 
@@ -15,6 +16,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_dataset(required=True)
     parser.add_argument("--split", default="train")
     parser.add_config()
+    parser.add_actors()
     parser.add_json()
     parser.execute(_explore, argv)
 
@@ -22,7 +24,14 @@ def main(argv: Sequence[str] | None = None) -> None:
 def _explore(args: argparse.Namespace) -> None:
     config = load_config(args.config, args.set, dataset=args.dataset)
     dataset = open_dataset(args.dataset, args.data)
-    report = measure_coverage(dataset, dataset.load(args.split), config.search)
+    trials = plan_trials(dataset.load(args.split))
+    with connect(args.actors, args.address) as cluster:
+        if cluster:
+            shards = shard_by_table([trial.example for trial in trials], cluster.actors)
+            jobs = [([trials[i] for i in shard], dataset.graph, config.search) for shard in shards]
+            report = sum_up([outcome for _, outcomes in cluster.spread(run_trials, jobs) for outcome in outcomes])
+        else:
+            report = sum_up(run_trials(trials, dataset.graph, config.search))
     print(json.dumps(report._asdict()) if args.json else report)
 
 

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+PACKAGED = "packaged"
+
 
 def resource(folder: str) -> Path:
     """`configs` or `datasets`: inside the package once installed, and beside it in a checkout."""

@@ -10,9 +10,8 @@ from executors.errors import InputError
 from executors.interpreter import interpret
 from executors.values import answer_items
 from nlprog.cli import Parser
-from nlprog.data.catalog import open_dataset
 from nlprog.progress import notice
-from nlprog.training.config import load_config
+from nlprog.training.launch import launch, resolve_config
 from nlprog.training.run import Run
 
 if TYPE_CHECKING:
@@ -29,8 +28,11 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--out", type=Path, help="the run's folder (default: a new one under runs/)")
     parser.add_argument("--seed", type=int)
     parser.add_argument("--resume", action="store_true", help="continue the run in --out")
-    parser.add_argument("--init", help="start from this run or model")
+    parser.add_argument("--init", help='start from this run or model, or from the "packaged" one')
+    parser.add_argument("--dual", action="store_true", default=None, help="also train a question generator, in a loop")
+    parser.add_argument("--labeled-fraction", type=float, metavar="F", help="keep only this share of the answers")
     parser.add_argument("--tensorboard", action="store_true", default=None, help="also log to TensorBoard")
+    parser.add_actors()
     parser.add_device()
     parser.execute(_train, argv)
 
@@ -45,37 +47,26 @@ def _train(args: argparse.Namespace) -> None:
         notice(f"there is no run in {args.out} yet, so this one starts from the beginning")
     flags = {"objective.name": args.objective, "train.tensorboard": args.tensorboard}
     flags |= {"dataset": args.dataset, "data": args.data and str(args.data), "seed": args.seed, "init": args.init}
-    config = load_config(args.config or (str(stored) if stored and stored.is_file() else None), args.set, **flags)
+    flags |= {"dual.enabled": args.dual, "labeled_fraction": args.labeled_fraction}
+    config = resolve_config(args.config, args.set, flags, Run(args.out) if args.resume else None)
     if args.out:
         run = Run(args.out)
     else:
         name = f"{Path(config.dataset).resolve().name}-{config.objective.name.rpartition(':')[2]}"
         run = next(run for n in count(1) if (run := Run(Path("runs") / f"{name}-{n}")).is_empty)
-    run.check_free(config, resume=args.resume)
-    dataset = open_dataset(config.dataset, Path(config.data) if config.data else None)
-
-    from nlprog.policy.device import choose_device
-    from nlprog.policy.store import model_folder
-    from nlprog.training.corpus import Corpus
-    from nlprog.training.loop import train
-    from nlprog.training.objectives import find_objective
-
-    find_objective(config.objective.name)
-    if config.init:
-        model_folder(Path(config.init))
-    _show(train(config, Corpus(dataset), run, choose_device(args.device), resume=args.resume), run)
+    _show(launch(config, run, args.device, resume=args.resume, actors=args.actors, address=args.address), run)
 
 
 def _show(trainer: "Trainer", run: Run) -> None:
     """Print the best model's accuracy, and its answers to some evenly spaced dev questions."""
-    from nlprog.policy.beam import predict
-    from nlprog.policy.store import load_policy
+    from nlprog.answering.ensemble import Ensemble
 
-    if examples := trainer.corpus.examples("dev"):
-        policy = load_policy(run.model_path)
+    if examples := trainer.corpus.dev().items:
         shown = examples[:: -(-len(examples) // _SHOWN)]
-        inputs = [policy.prepare(trainer.corpus.dataset.graph(example)) for example in shown]
-        for example, (program, _) in zip(shown, predict(policy, inputs), strict=True):
+        predictions = Ensemble([run.model_path], trainer.policy.device).predict(
+            list(map(trainer.corpus.dataset.graph, shown))
+        )
+        for example, (program, _) in zip(shown, predictions, strict=True):
             denotation = interpret(program, example.table)
             answer = (
                 ", ".join(i if isinstance(i, str) else ": ".join(i) for i in answer_items(denotation)) or "no match"

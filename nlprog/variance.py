@@ -36,7 +36,7 @@ def _measure(args: argparse.Namespace) -> None:
         raise InputError("a variance needs at least 2 draws")
     config = load_config(args.config, args.set, dataset=args.dataset, seed=args.seed)
     trainer = Trainer(config, Corpus(open_dataset(args.dataset, args.data)), choose_device(args.device))
-    batches = [trainer.batch(step) for step in range(args.batches)]
+    batches = [trainer.problems.batch(step) for step in range(args.batches)]
     results = {}
     for stage, share in _STAGES.items():
         for _ in progress(range(trainer.step, round(share * trainer.policy_steps)), "train"):

@@ -40,6 +40,10 @@ class Archive:
             raise InputError(f"--data {path} does not exist")
         self._readers = {f"/{name}": read for name, read in self._guarded(partial(self._list, endings)).items()}
 
+    def __getstate__(self) -> dict[str, object]:
+        """A copy holds the files' content, because it may be going to a machine without them."""
+        return {"path": self.path, "_readers": {name: partial(bytes, self.read(name)) for name in self._readers}}
+
     def folder_of(self, landmark: str) -> str:
         """The prefix of the files that lie beside `landmark`, however deep the archive nests them."""
         prefixes = [name.removesuffix(landmark) for name in self._readers if name.endswith(f"/{landmark}")]

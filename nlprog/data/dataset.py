@@ -11,16 +11,43 @@ from executors.matching import Answer
 from executors.program import Program
 from executors.table import Table
 from executors.values import render
+from nlprog.search.excerpt import excerpt
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph
 
+_MAX_COLUMNS = 240
+"""About as many as an encoder can read. A wider table is narrowed to the columns that its question is about."""
+
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class Asked:
+    """A question about a table."""
+
     id: str
     question: str
     table: Table
+
+
+@dataclass(frozen=True, slots=True)
+class Example(Asked):
     answer: Answer
+
+    def is_answered_by(self, program: Program) -> bool:
+        return self.answer.matches(interpret(program, self.table))
+
+
+@dataclass(frozen=True)
+class Linker:
+    """Makes a question's graph. Unlike a dataset, it is small enough to send to another process."""
+
+    grammar: Grammar
+
+    def __call__(self, asked: Asked) -> Graph:
+        try:
+            table = excerpt(asked.table, asked.question, max_rows=asked.table.size, max_columns=_MAX_COLUMNS)
+            return Graph(asked.question, table, self.grammar)
+        except InputError as error:
+            raise InputError(f"{asked.id}: {error}") from None
 
 
 class Dataset(ABC):
@@ -34,11 +61,13 @@ class Dataset(ABC):
     def has_split(self, split: str) -> bool:
         return True
 
-    def graph(self, example: Example) -> Graph:
-        try:
-            return Graph(example.question, example.table, self.grammar)
-        except InputError as error:
-            raise InputError(f"{example.id}: {error}") from None
+    def unlabeled(self) -> list[Asked]:
+        """Questions without answers. A table without questions has the question ""."""
+        return []
+
+    @property
+    def graph(self) -> Linker:
+        return Linker(self.grammar)
 
     def prediction_line(self, example: Example, program: Program) -> str:
         items = dict.fromkeys(render(value) for value in interpret(program, example.table) if value is not None)

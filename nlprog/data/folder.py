@@ -1,14 +1,24 @@
-"""Users' own data: a folder of `SPLIT.jsonl` files whose lines name a CSV table, a question and its answer."""
+"""Users' own data: a folder of `SPLIT.jsonl` files whose lines name a table, a question and its answer."""
 
-from functools import cache
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
-from executors.errors import InputError
+from executors.errors import AmbiguousDates, InputError
 from executors.files import read_table
 from executors.matching import SetAnswer
-from nlprog.data.dataset import Dataset, Example, split_lines
+from executors.table import Table
+from nlprog.data.dataset import Asked, Dataset, Example, split_lines
+from nlprog.search.question import Question
+
+A = TypeVar("A", bound=Asked)
+
+
+class _Unlabeled(msgspec.Struct):
+    table: str
+    question: str = ""
 
 
 class _Line(msgspec.Struct):
@@ -21,30 +31,50 @@ class _Line(msgspec.Struct):
 class Folder(Dataset):
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._read_table = cache(read_table)
+        self._tables: dict[Path, Table] = {}
 
     def has_split(self, split: str) -> bool:
         return split == "train" or (self._path / f"{split}.jsonl").is_file()
 
     def load(self, split: str) -> list[Example]:
-        file = self._path / f"{split}.jsonl"
-        if not file.is_file():
-            raise InputError(f"{self._path} has no {file.name}")
-        examples: dict[str, Example] = {}
+        def example(text: str, place: str) -> Example:
+            line = msgspec.json.decode(text, type=_Line)
+            key = place if line.id is None else " ".join(str(line.id).split())
+            return Example(key, _checked(line.question), self._table(line.table), SetAnswer.of(line.answer))
+
+        if not (self._path / f"{split}.jsonl").is_file():
+            raise InputError(f"{self._path} has no {split}.jsonl")
+        if not (examples := self._read(split, example)):
+            raise InputError(f"{self._path / split}.jsonl holds no questions")
+        return examples
+
+    def unlabeled(self) -> list[Asked]:
+        def asked(text: str, place: str) -> Asked:
+            line = msgspec.json.decode(text, type=_Unlabeled)
+            return Asked(place, line.question and _checked(line.question), self._table(line.table))
+
+        return self._read("unlabeled", asked) if self.has_split("unlabeled") else []
+
+    def _read(self, split: str, parse: Callable[[str, str], A]) -> list[A]:
+        file, items = self._path / f"{split}.jsonl", dict[str, A]()
         for number, text in enumerate(split_lines(file.read_bytes(), file), 1):
             if not text.strip():
                 continue
             try:
-                example = self._example(msgspec.json.decode(text, type=_Line), f"{file.name}:{number}")
-                if examples.setdefault(example.id, example) is not example:
-                    raise InputError(f"the id {example.id!r} is used twice")
+                item = parse(text, f"{file.name}:{number}")
+                if items.setdefault(item.id, item) is not item:
+                    raise InputError(f"the id {item.id!r} is used twice")
+            except AmbiguousDates as error:
+                raise InputError(f"{file}, line {number}: {error}; write dates as yyyy-mm-dd") from None
             except (ValueError, RecursionError) as error:
                 raise InputError(f"{file}, line {number}: {error}") from None
-        if not examples:
-            raise InputError(f"{file} holds no questions")
-        return list(examples.values())
+        return list(items.values())
 
-    def _example(self, line: _Line, place: str) -> Example:
-        table = self._read_table(self._path / line.table.replace("\\", "/"))
-        answer = SetAnswer.of(line.answer)
-        return Example(place if line.id is None else " ".join(str(line.id).split()), line.question, table, answer)
+    def _table(self, path: str) -> Table:
+        file = self._path / path.replace("\\", "/")
+        return self._tables.get(file) or self._tables.setdefault(file, read_table(file))
+
+
+def _checked(question: str) -> str:
+    Question(question)
+    return question

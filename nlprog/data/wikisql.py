@@ -20,6 +20,7 @@ from nlprog.data.archive import Archive, download
 from nlprog.data.dataset import Dataset, Example, split_lines, tally
 from nlprog.data.wikisql_engine import Engine, Query, RawTable
 from nlprog.search.grammar import Grammar
+from nlprog.search.resampling import resample
 
 T = TypeVar("T")
 _AGGREGATES = ("select", "max", "min", "count", "sum", "average")
@@ -187,18 +188,10 @@ def _parse_prediction(number: int, line: str) -> Query | None:
 
 
 def _count_spurious(raw: RawTable, pairs: list[tuple[Query, Query]]) -> int:
-    """How many queries disagree with their gold query on some resampling of the table.
-
-    A resampling draws rows with replacement, then redraws each cell from its column with probability one half. So
-    rows that a query names still turn up, but columns no longer imply each other.
-    """
+    """How many queries disagree with their gold query on some resampling of the table."""
     chooser, agreeing = random.Random(raw.id), pairs
     for _ in range(_RESAMPLES):
         if agreeing and raw.rows:
-            rows = [
-                [cell if chooser.random() < 0.5 else chooser.choice(raw.rows)[i] for i, cell in enumerate(row)]
-                for row in chooser.choices(raw.rows, k=2 * len(raw.rows))
-            ]
-            with closing(Engine(raw, rows)) as engine:
+            with closing(Engine(raw, resample(raw.rows, chooser))) as engine:
                 agreeing = [(query, gold) for query, gold in agreeing if engine.run(query) == engine.run(gold)]
     return len(pairs) - len(agreeing)

@@ -1,9 +1,9 @@
 """Beam search, batched over questions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from heapq import nlargest
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import torch
@@ -16,10 +16,14 @@ from nlprog.policy.layers import Grid
 from nlprog.policy.network import Policy, Reading
 from nlprog.policy.prefix import Prefix
 from nlprog.policy.reranker import Candidate
+from nlprog.search.graph import Graph
 
 _BATCH = 64
 _MARGIN = 4.0
 """Candidates this far behind the leader, in log-probability, are dropped."""
+
+Critic: TypeAlias = Callable[[Sequence[tuple[Graph, Program]]], list[float]]
+Weighed: TypeAlias = tuple[Candidate, float]
 
 
 class Diverged(InputError):
@@ -33,9 +37,9 @@ class Prediction(NamedTuple):
 
 
 @torch.no_grad()
-def beam_search(policy: Policy, reading: Reading, inputs: Sequence[Input]) -> list[list[Candidate]]:
+def beam_search(policy: Policy, reading: Reading, inputs: Sequence[Input], width: int = 0) -> list[list[Candidate]]:
     """Each question's likeliest programs, best first."""
-    width = policy.config.beam
+    width = width or policy.config.beam
     finished: list[list[tuple[float, Prefix, int]]] = [[] for _ in inputs]
     alive = [(owner, 0.0, Prefix(item.features)) for owner, item in enumerate(inputs)]
     while alive:
@@ -58,14 +62,17 @@ def beam_search(policy: Policy, reading: Reading, inputs: Sequence[Input]) -> li
                     alive.append((owner, score, prefix.extend(slot)))
     if not all(finished):
         raise Diverged("the model's scores are NaN")
-    return [[_candidate(*end) for end in nlargest(width, ends, key=lambda end: end[0])] for ends in finished]
+    return [
+        [Candidate.ending(prefix, slot, score) for score, prefix, slot in nlargest(width, ends, key=lambda end: end[0])]
+        for ends in finished
+    ]
 
 
 @torch.no_grad()
-def predict(policy: Policy, inputs: Sequence[Input]) -> list[Prediction]:
-    """The best program for each question."""
+def weigh(policy: Policy, inputs: Sequence[Input], critic: Critic | None = None) -> list[list[Weighed]]:
+    """Each question's beam, with each candidate's share of it. A critic adds to the log-probabilities."""
     policy.eval()
-    predictions = {}
+    weighed = {}
     order = sorted(range(len(inputs)), key=lambda i: len(inputs[i].tokens))
     for start in range(0, len(order), _BATCH):
         positions = order[start : start + _BATCH]
@@ -73,25 +80,34 @@ def predict(policy: Policy, inputs: Sequence[Input]) -> list[Prediction]:
         with mixed_precision(policy.device):
             reading = policy.read(batch)
             beams = beam_search(policy, reading, batch)
-            chances = policy.rerank(reading, batch, beams).softmax(1).tolist()
-        for i, beam, beam_chances in zip(positions, beams, chances, strict=True):
-            predictions[i] = _choose(beam, beam_chances, pool=not inputs[i].graph.grammar.plain_select)
-    return [predictions[i] for i in range(len(inputs))]
+            scores = policy.rerank(reading, batch, beams)
+        if critic:
+            contested = np.array([len(beam) > 1 for beam in beams])
+            pairs = [(item.graph, c.program) for item, beam in zip(batch, beams, strict=True) if beam[1:] for c in beam]
+            judged = scores.isfinite() & torch.as_tensor(contested, device=policy.device)[:, None]
+            scores[judged] += scores.new_tensor(critic(pairs))
+        for i, beam, chances in zip(positions, beams, scores.softmax(1).tolist(), strict=True):
+            weighed[i] = list(zip(beam, chances, strict=False))
+    return [weighed[i] for i in range(len(inputs))]
 
 
-def _candidate(log_prob: float, prefix: Prefix, slot: int) -> Candidate:
-    graph, route, rows = prefix.features.graph, prefix.route_through(slot), prefix.state.rows
-    return Candidate(
-        log_prob, route, prefix.steps_through(slot), graph.program(route), rows, graph.moves[route[-1]].run(rows)
-    )
+def predict(policy: Policy, inputs: Sequence[Input], critic: Critic | None = None) -> list[Prediction]:
+    """The best program for each question."""
+    return [choose(beam) for beam in weigh(policy, inputs, critic)]
 
 
-def _choose(beam: list[Candidate], chances: list[float], *, pool: bool) -> Prediction:
-    """The likeliest program for the likeliest answer. Without `pool` each program stands alone, which suits plain
-    SELECTs: there, wrong programs pile up on 0, 1 and nothing."""
+def choose(beam: Sequence[Weighed]) -> Prediction:
+    """The likeliest program for the likeliest answer."""
     pools: dict[object, Prediction] = {}
-    for candidate, chance in sorted(zip(beam, chances, strict=False), key=lambda pair: -pair[1]):
-        key = frozenset(candidate.denotation) if pool else candidate.route
+    for candidate, chance in sorted(beam, key=lambda pair: -pair[1]):
+        key = _pool(candidate)
         leader, probability = pools.get(key, (candidate.program, 0.0))
         pools[key] = Prediction(leader, probability + chance)
     return max(pools.values(), key=lambda prediction: prediction.probability)
+
+
+def _pool(candidate: Candidate) -> object:
+    """Plain SELECTs give ordered lists. Those that find nothing each stand alone, because wrong ones pile up there."""
+    if not candidate.prefix.features.graph.grammar.plain_select:
+        return frozenset(candidate.denotation)
+    return candidate.denotation if any(candidate.denotation) else str(candidate.program)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from nlprog.architectures.config import ArchitectureConfig
 from nlprog.settings import Count, Settings, Share
 
 HEADS = 4
@@ -22,3 +23,4 @@ class PolicyConfig(Settings, frozen=True):
     """How much of one cell per column the encoder reads."""
     dropout: Share = 0.1
     beam: Count = 8
+    extras: ArchitectureConfig = ArchitectureConfig()

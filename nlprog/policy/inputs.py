@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from copy import copy
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
@@ -72,7 +73,7 @@ class Vocabulary:
 class Input:
     """Everything that the policy needs to know about one question. It holds no answer."""
 
-    __slots__ = ("column_pools", "features", "graph", "span_pools", "tags", "tokens")
+    __slots__ = ("column_pools", "features", "graph", "question_length", "span_pools", "tags", "tokens")
 
     def __init__(self, graph: Graph, vocabulary: Vocabulary, cell_tokens: int, max_tokens: int) -> None:
         self.graph = graph
@@ -103,16 +104,16 @@ class Input:
             add(vocabulary.pieces(token), _QUESTION, link_at[i], mention_at[i], i in span_starts, 0, 0)
             starts.append(len(tokens))
 
+        self.question_length = len(tokens) + len(vocabulary.closing)
         room = (max_tokens - len(tokens) - len(vocabulary.closing)) // len(columns)
         if room < 2:
             raise InputError(f"{len(columns)} columns and this question do not fit the encoder's {max_tokens} tokens")
-        first_text = next((column for column in columns if column.kind is Kind.TEXT), None)
         column_starts = []
         for i, column in enumerate(columns):
             start = len(tokens)
             best = best_links.get(i)
             kind, mention = best.kind if best else _UNLINKED, graph.mentions[i][0]
-            shape = 1 + (min(i, 2) * len(Kind) + column.kind) * 2 + (column is first_text), 1 + _traits(column)
+            shape = 1 + (min(i, 2) * len(Kind) + column.kind) * 2 + (column is graph.table.label), 1 + _traits(column)
             if not i:
                 add(vocabulary.closing, _HEADER, kind, mention, False, *shape)
             for word in TOKEN.findall(column.name):
@@ -143,6 +144,17 @@ class Input:
             edges = (max(start - 2, 0), start, end, min(end + 2, len(question.tokens)))
             for pool, (low, high) in enumerate(pairwise(edges)):
                 self.span_pools[i, pool, starts[low] : starts[high]] = True
+
+    def shuffled(self, random: np.random.Generator) -> "Input":
+        """A copy in which the encoder meets the columns in another order."""
+        columns = self.column_pools[random.permutation(len(self.column_pools)), 0, self.question_length :]
+        order = np.concatenate([np.arange(self.question_length), self.question_length + columns.nonzero()[1]])
+        if len(order) != len(self.tokens):
+            return self
+        other = copy(self)
+        other.tokens, other.tags = self.tokens[order], self.tags[order]
+        other.column_pools, other.span_pools = self.column_pools[..., order], self.span_pools[..., order]
+        return other
 
 
 @lru_cache(maxsize=1 << 12)

@@ -4,6 +4,7 @@ The decoder keeps no state from step to step. It reads a prefix as a bag of move
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -13,9 +14,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from executors.operators import OPERATORS
+from nlprog.architectures.extras import Extras, Notes
 from nlprog.policy import features
 from nlprog.policy.config import PolicyConfig
-from nlprog.policy.features import FAMILIES, FEATURE_COUNT
+from nlprog.policy.features import FAMILIES, FEATURE_COUNT, Options
 from nlprog.policy.inputs import POOLS, TAG_SIZES, Input, Vocabulary
 from nlprog.policy.layers import Attend, Grid, pad
 from nlprog.policy.prefix import Prefix, Steps
@@ -44,6 +46,8 @@ class Reading(NamedTuple):
     """[moves]: how well each move's operator, column and span suit each other."""
     first_move: NDArray[np.int64]
     """[questions]: where each question's moves begin."""
+    notes: Notes
+    """What the optional architectures keep about the batch."""
 
 
 class Policy(nn.Module):
@@ -72,6 +76,7 @@ class Policy(nn.Module):
         self.layers = cast(list[Attend], nn.ModuleList(Attend(width) for _ in range(config.decoder_layers)))
         self.norm = nn.LayerNorm(width)
         self.reranker = Reranker(width, words.embedding_dim, config.dropout)
+        self.extras = Extras(config.extras, width)
 
     @property
     def device(self) -> torch.device:
@@ -88,7 +93,7 @@ class Policy(nn.Module):
         tag_counts = torch.zeros(*tokens.shape, sum(TAG_SIZES), device=self.device).scatter_(2, tags, 1.0)
         embedded = self.encoder.get_input_embeddings()(tokens) + tag_counts @ self.tags.weight
         states = self.encoder(inputs_embeds=embedded, attention_mask=mask).last_hidden_state
-        states = self.dropout(self.narrow(states))
+        states = self.extras.refine(self.dropout(self.narrow(states)), inputs)
 
         columns = self.column(self._pool([item.column_pools for item in inputs], states))
         spans = self.span(self._pool([item.span_pools for item in inputs], states))
@@ -114,16 +119,21 @@ class Policy(nn.Module):
             + self._look_up(self.span_operators(spans), owner, span, operator)
             + self._look_up(pairings, owner, span, column)
         )
-        return Reading(
+        summary = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+        summary = self.extras.summarize(summary, columns[:, 1:], inputs)
+        states, mask, notes = self.extras.review(states, mask, summary)
+        reading = Reading(
             states=states,
-            summary=(states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True),
+            summary=summary,
             keys_values=[layer.project(states) for layer in self.layers],
             mask=mask[:, None, None],
             parts=parts.unflatten(1, (-1, self.config.width)),
             move_parts=np.concatenate([fixed[:, features.FIXED_FEATURES :], FEATURE_COUNT + places], 1),
             move_bias=move_bias,
             first_move=sizes.cumsum() - sizes,
+            notes=notes,
         )
+        return reading._replace(notes=self.extras.plan(notes, summary, inputs, partial(self._score, reading)))
 
     def forward(self, reading: Reading, owners: NDArray[np.int64], prefixes: Sequence[Prefix]) -> Tensor:
         """[prefixes, slots]: the log-probability of each option, padded with -inf. `owners` must be ascending."""
@@ -132,17 +142,8 @@ class Policy(nn.Module):
         for layer, keys_values in zip(self.layers, reading.keys_values, strict=True):
             states = layer(states, grid, keys_values, reading.mask)
         states = self.norm(states) * self.config.width**-0.5
-        part_scores = torch.cat(
-            [states @ self.features.T + self.feature_bias, grid.gather(grid.spread(states) @ reading.parts.mT)], 1
-        ).float()
-
-        sizes = np.array([len(prefix.options.moves) for prefix in prefixes])
-        node = np.repeat(np.arange(len(prefixes)), sizes)
-        moves = np.concatenate([prefix.options.moves for prefix in prefixes]) + reading.first_move[owners][node]
-        parts = np.concatenate([reading.move_parts[moves], np.concatenate([p.options.features for p in prefixes])], 1)
-        parts += node[:, None] * part_scores.shape[1]
-        scores = part_scores.flatten().gather(0, self._tensor(parts.ravel())).view(parts.shape).sum(1)
-        scores = scores + reading.move_bias.gather(0, self._tensor(moves))
+        scores, node = self._score(reading, states, owners, [prefix.options for prefix in prefixes], grid)
+        scores = self.extras.look_ahead(scores, reading.notes, owners, prefixes)
         return Grid(node, len(prefixes), self.device).spread(scores, -torch.inf).log_softmax(1)
 
     def rerank(self, reading: Reading, inputs: Sequence[Input], beams: Sequence[Sequence[Candidate]]) -> Tensor:
@@ -157,6 +158,20 @@ class Policy(nn.Module):
         ids = self._tensor(np.concatenate([describe(i.graph, beam) for i, beam in zip(inputs, beams, strict=True)]))
         corrections = self.reranker(grid, reading.states.detach(), reading.mask, programs, results, ids)
         return grid.spread(corrections + corrections.new_tensor([c.log_prob for c in candidates]), -torch.inf)
+
+    def _score(
+        self, reading: Reading, states: Tensor, owners: NDArray[np.int64], options: Sequence[Options], grid: Grid
+    ) -> tuple[Tensor, NDArray[np.int64]]:
+        """The score of every option from each of `states`, in one flat list, and the state that each is from."""
+        part_scores = torch.cat(
+            [states @ self.features.T + self.feature_bias, grid.gather(grid.spread(states) @ reading.parts.mT)], 1
+        ).float()
+        node = np.repeat(np.arange(len(options)), [len(own.moves) for own in options])
+        moves = np.concatenate([own.moves for own in options]) + reading.first_move[owners][node]
+        parts = np.concatenate([reading.move_parts[moves], np.concatenate([own.features for own in options])], 1)
+        parts += node[:, None] * part_scores.shape[1]
+        scores = part_scores.flatten().gather(0, self._tensor(parts.ravel())).view(parts.shape).sum(1)
+        return scores + reading.move_bias.gather(0, self._tensor(moves)), node
 
     def _history(self, reading: Reading, owners: NDArray[np.int64], prefixes: Sequence[Steps]) -> Tensor:
         """[prefixes, width]: the question, the sum of the last step's parts, and that of the earlier steps', mixed."""

@@ -17,11 +17,17 @@ Steps: TypeAlias = tuple[list[int], ...]
 class Prefix:
     """Some row steps, the state that they reach, and the options from there. A slot is a position in the options."""
 
-    __slots__ = ("features", "options", "route", "state", "taken")
+    __slots__ = ("features", "options", "parent", "route", "state", "taken")
 
     def __init__(
-        self, features: MoveFeatures, state: State | None = None, route: Route = (), taken: Steps = ()
+        self,
+        features: MoveFeatures,
+        state: State | None = None,
+        route: Route = (),
+        taken: Steps = (),
+        parent: "Prefix | None" = None,
     ) -> None:
+        self.parent = parent
         self.features = features
         self.state = state or features.graph.root
         self.route = route
@@ -41,7 +47,11 @@ class Prefix:
         graph, route = self.features.graph, self.route_through(slot)
         move = graph.moves[route[-1]]
         state = graph.advance(self.state, move, move.run(self.state.rows))
-        return Prefix(self.features, state, route, self.steps_through(slot))
+        return Prefix(self.features, state, route, self.steps_through(slot), self)
+
+    def lineage(self) -> list["Prefix"]:
+        """The root, and each prefix from there to this one."""
+        return [*(self.parent.lineage() if self.parent else ()), self]
 
     def slot_of(self, move: int) -> int:
         (slot,) = (self.options.moves == move).nonzero()[0]

@@ -14,13 +14,12 @@ import numpy as np
 from torch import Tensor, nn
 
 from executors.program import Program
-from executors.rows import Rows
 from executors.text import TOKEN, words
 from executors.values import Denotation, render
 from nlprog.policy.features import answer_outcome
 from nlprog.policy.inputs import Vocabulary
 from nlprog.policy.layers import Attend, Grid, pad
-from nlprog.policy.prefix import Steps
+from nlprog.policy.prefix import Prefix, Steps
 from nlprog.search.graph import Graph, Route
 from nlprog.search.linking import LinkKind
 
@@ -37,9 +36,15 @@ class Candidate(NamedTuple):
     route: Route
     taken: Steps
     program: Program
-    rows: Rows
-    """The rows that its output reads."""
+    prefix: Prefix
+    """All but its output."""
     denotation: Denotation
+
+    @classmethod
+    def ending(cls, prefix: Prefix, slot: int, log_prob: float) -> "Candidate":
+        graph, route = prefix.features.graph, prefix.route_through(slot)
+        denotation = graph.moves[route[-1]].run(prefix.state.rows)
+        return cls(log_prob, route, prefix.steps_through(slot), graph.program(route), prefix, denotation)
 
 
 class Reranker(nn.Module):
@@ -51,8 +56,12 @@ class Reranker(nn.Module):
         self.result = nn.Sequential(nn.LayerNorm(word_width), nn.Dropout(dropout), nn.Linear(word_width, width))
         self.attend = Attend(width)
         last = nn.Linear(width, 1, bias=False)
-        nn.init.zeros_(last.weight)
         self.score = nn.Sequential(nn.LayerNorm(width), nn.Dropout(dropout), nn.Linear(width, width), nn.GELU(), last)
+        self.silence()
+
+    def silence(self) -> None:
+        """Make every correction zero."""
+        nn.init.zeros_(self.score.get_parameter("4.weight"))
 
     def forward(
         self, grid: Grid, states: Tensor, mask: Tensor, programs: Tensor, results: Tensor, ids: Tensor
@@ -80,10 +89,11 @@ def describe(graph: Graph, beam: Sequence[Candidate]) -> np.ndarray:
     rows = []
     for candidate, result in zip(beam, results, strict=True):
         first = candidate.denotation[0] if candidate.denotation else None
+        read = candidate.prefix.state.rows
         said = set(words(render(first)[:200]))
         used = sum(graph.moves[index].span_bits for index in candidate.route)
         unused = [link for link in links if not link.span.bits & used]
-        met = {link.span for link in unused if link.rows & candidate.rows}
+        met = {link.span for link in unused if link.rows & read}
         unmet = {link.span for link in unused} - met
         allies = [other for other, theirs in zip(beam, results, strict=True) if theirs == result]
         rows.append(
@@ -91,7 +101,7 @@ def describe(graph: Graph, beam: Sequence[Candidate]) -> np.ndarray:
                 answer_outcome(candidate.denotation),
                 1 + bisect(_MAGNITUDES, first) if isinstance(first, float) else 0,
                 bool(said & asked) + (bool(said) and said <= asked),
-                min(candidate.rows.bit_count(), 3) + (candidate.rows == graph.table.body),
+                min(read.bit_count(), 3) + (read == graph.table.body),
                 3 * min(len(met), 2) + min(len(unmet), 2),
                 len(candidate.route) - 1,
                 4 * min(len(allies) - 1, 2) + bisect((0.05, 0.2, 0.5), sum(exp(ally.log_prob) for ally in allies)),

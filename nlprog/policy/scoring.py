@@ -26,7 +26,7 @@ class TrieScores:
     """The policy's probabilities on one trie per question."""
 
     def __init__(self, policy: Policy, reading: Reading, tries: Sequence[Trie]) -> None:
-        self._policy, self._reading = policy, reading
+        self._policy, self.reading = policy, reading
         self._nodes = [node for trie in tries for node in trie.nodes]
         questions = np.arange(len(tries))
         node_counts = np.array([len(trie.nodes) for trie in tries])
@@ -89,7 +89,7 @@ class TrieScores:
             if not unfinished:
                 break
             ids, prefixes = np.array([sample for sample, _ in unfinished]), [prefix for _, prefix in unfinished]
-            moves = self._policy(self._reading, ids // count, prefixes)
+            moves = self._policy(self.reading, ids // count, prefixes)
             slots = _draw(moves.detach())
             steps = moves.gather(1, slots[:, None])[:, 0]
             entropy = entropy.index_add(0, torch.as_tensor(ids // count, device=device), _entropy(moves) / count)

@@ -1,30 +1,34 @@
 """Making, saving and loading a policy. A saved model is safetensors and JSON, so loading it runs no code."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import safetensors.torch
 import torch
-import transformers
 from tokenizers import Tokenizer
 
 from executors.errors import InputError
 from executors.operators import OPERATORS
 from nlprog.files import write_atomically
+from nlprog.policy.bert import Bert, is_plain_bert
 from nlprog.policy.config import HEADS, PolicyConfig
 from nlprog.policy.features import FEATURE_SIZES
 from nlprog.policy.inputs import Vocabulary
 from nlprog.policy.network import Policy
+from nlprog.policy.weights import load_weights, reading_model, save_weights
+from nlprog.resources import PACKAGED
 from nlprog.search.graph import Graph
 
-FORMAT = 1
+FORMAT = 2
+"""2 added optional architectures and 8-bit weights to 1, which it reads as it is."""
 
 
-def new_policy(config: PolicyConfig, graphs: Sequence[Graph]) -> Policy:
+def new_policy(config: PolicyConfig, graphs: Iterable[Graph]) -> Policy:
     """An untrained policy. A from-scratch one learns its vocabulary from `graphs`."""
+    import transformers
+
     if not config.encoder:
         vocabulary = Vocabulary.learn(graphs, config.scratch_min_tables)
         shape = transformers.BertConfig(
@@ -50,7 +54,7 @@ def new_policy(config: PolicyConfig, graphs: Sequence[Graph]) -> Policy:
     return _assemble(config, encoder, Vocabulary(tokenizer.backend_tokenizer))
 
 
-def save_policy(policy: Policy, folder: Path) -> None:
+def save_policy(policy: Policy, folder: Path, *, quantize: bool = False) -> None:
     description = {
         "format": FORMAT,
         "policy": msgspec.to_builtins(policy.config),
@@ -58,15 +62,16 @@ def save_policy(policy: Policy, folder: Path) -> None:
         "operators": list(OPERATORS),
         "features": FEATURE_SIZES,
     }
-    weights = {name: tensor.cpu().contiguous() for name, tensor in policy.state_dict().items()}
     folder.mkdir(exist_ok=True)
-    write_atomically(folder / "model.safetensors", safetensors.torch.save(weights))
+    save_weights(policy, folder / "model.safetensors", quantize=quantize)
     write_atomically(folder / "tokenizer.json", policy.vocabulary.tokenizer.to_str().encode())
     write_atomically(folder / "model.json", json.dumps(description, indent=1).encode())
 
 
 def model_folder(path: Path) -> Path:
-    """A model's own folder, or that of a run's best model."""
+    """A model's own folder, or that of a run's best model. The word "packaged" stands for nlprog's own."""
+    if str(path) == PACKAGED and not path.exists():
+        return Path(__file__).parents[1] / PACKAGED
     folder = path / "model" if (path / "model").is_dir() else path
     if not (folder / "model.json").is_file():
         raise InputError(f"{path} is not a model folder, or a run that has saved one")
@@ -75,20 +80,26 @@ def model_folder(path: Path) -> Path:
 
 def load_policy(path: Path) -> Policy:
     folder = model_folder(path)
-    try:
+    with reading_model(folder):
         description = json.loads((folder / "model.json").read_bytes())
-        if description["format"] != FORMAT:
+        if description["format"] not in (1, FORMAT):
             raise InputError(f"its format is {description['format']}, and this nlprog reads {FORMAT}; upgrade nlprog")
-        shape = transformers.AutoConfig.for_model(**description["encoder"])
         policy = _assemble(
             msgspec.convert(description["policy"], PolicyConfig),
-            transformers.AutoModel.from_config(shape, trust_remote_code=False, attn_implementation=None),
+            _empty_encoder(description["encoder"]),
             Vocabulary(Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())),
         )
-        policy.load_state_dict(safetensors.torch.load_file(folder / "model.safetensors"))
-    except (OSError, ValueError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
-        raise InputError(f"cannot load the model in {folder}: {str(error).splitlines()[0]}") from None
+        load_weights(policy, folder / "model.safetensors")
     return policy.eval()
+
+
+def _empty_encoder(shape: dict[str, Any]) -> Any:
+    if is_plain_bert(shape):
+        return Bert(shape)
+    import transformers
+
+    config = transformers.AutoConfig.for_model(**shape)
+    return transformers.AutoModel.from_config(config, trust_remote_code=False, attn_implementation=None)
 
 
 def _with_dropout(shape: Any, config: PolicyConfig) -> Any:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from executors.matching import Answer
 from executors.table import Table
-from nlprog.data.dataset import Dataset, Example
+from nlprog.data.dataset import Example, Linker
 from nlprog.heap import long_lived
 from nlprog.progress import progress
 from nlprog.search.exploration import SearchConfig, explore
@@ -33,26 +33,47 @@ class Coverage(NamedTuple):
         )
 
 
-def measure_coverage(dataset: Dataset, examples: Sequence[Example], config: SearchConfig) -> Coverage:
+class Trial(NamedTuple):
+    example: Example
+    decoy: Answer | None
+
+
+class Outcome(NamedTuple):
+    programs: int
+    decoy_solved: bool | None
+    cpu_seconds: float
+
+
+def plan_trials(examples: Sequence[Example]) -> list[Trial]:
     answers: dict[Table, dict[str, Answer]] = {}
     for example in examples:
         answers.setdefault(example.table, {})[repr(example.answer)] = example.answer
-    chooser = random.Random(0)
-    counts, decoys, seconds = [], [], 0.0
+    chooser, trials = random.Random(0), []
+    for example in examples:
+        own = repr(example.answer)
+        others = [answer for key, answer in answers[example.table].items() if key != own]
+        trials.append(Trial(example, chooser.choice(others) if others else None))
+    return trials
+
+
+def run_trials(trials: Sequence[Trial], link: Linker, config: SearchConfig) -> list[Outcome]:
+    outcomes = []
     with long_lived():
-        for example in progress(examples, "search"):
+        for example, decoy in progress(trials, "search"):
             start = time.process_time()
-            graph = dataset.graph(example)
-            counts.append(len(explore(graph, example.answer, config)))
-            seconds += time.process_time() - start
-            own = repr(example.answer)
-            if others := [answer for key, answer in answers[example.table].items() if key != own]:
-                decoys.append(bool(explore(graph, chooser.choice(others), config)))
+            graph = link(example)
+            programs, seconds = len(explore(graph, example.answer, config)), time.process_time() - start
+            outcomes.append(Outcome(programs, bool(explore(graph, decoy, config)) if decoy else None, seconds))
+    return outcomes
+
+
+def sum_up(outcomes: Sequence[Outcome]) -> Coverage:
+    decoys = [outcome.decoy_solved for outcome in outcomes if outcome.decoy_solved is not None]
     return Coverage(
-        questions=len(counts),
-        coverage=sum(map(bool, counts)) / len(counts),
+        questions=len(outcomes),
+        coverage=sum(bool(outcome.programs) for outcome in outcomes) / len(outcomes),
         decoy_coverage=sum(decoys) / max(len(decoys), 1),
         decoys=len(decoys),
-        programs_per_question=sum(counts) / len(counts),
-        cpu_seconds=round(seconds, 2),
+        programs_per_question=sum(outcome.programs for outcome in outcomes) / len(outcomes),
+        cpu_seconds=round(sum(outcome.cpu_seconds for outcome in outcomes), 2),
     )

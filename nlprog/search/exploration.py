@@ -13,6 +13,7 @@ from nlprog.search.graph import Graph, Route, can_output, try_selection
 from nlprog.search.moves import Move
 from nlprog.search.question import Mention
 from nlprog.search.ranking import Entrances, Ranking, move_cost
+from nlprog.search.resampling import drop_dissenters
 from nlprog.settings import Count, Settings
 
 
@@ -23,6 +24,8 @@ class SearchConfig(Settings, frozen=True):
     """Programs remembered per question."""
     prune: bool = True
     """Skip operators that no word of the question cues, and steps that look idle."""
+    resamples: Annotated[int, Meta(ge=0, le=100)] = 0
+    """Resampled tables on which a question's programs vote. Those that most others contradict are dropped."""
 
 
 def explore(graph: Graph, answer: Answer, config: SearchConfig) -> list[Route]:
@@ -92,7 +95,7 @@ def explore(graph: Graph, answer: Answer, config: SearchConfig) -> list[Route]:
     for state in queue:
         if right := solutions(state.rows):
             ranking.offer(state, right)
-    return ranking.routes
+    return drop_dissenters(graph, ranking.routes, config.resamples)
 
 
 def _is_quiet(graph: Graph, move: Move) -> bool:

@@ -20,7 +20,7 @@ from nlprog.search.moves import (
     two_column_moves,
     verdict_moves,
 )
-from nlprog.search.question import Question
+from nlprog.search.question import Question, Span
 
 Route: TypeAlias = tuple[int, ...]
 """A program or its beginning, as positions in `Graph.moves`."""
@@ -77,6 +77,11 @@ class Graph:
     def unused_topics(self, used_tokens: int) -> int:
         """How many of the question's clearly linked spans no step has used."""
         return sum(not topic & used_tokens for topic in self._topics)
+
+    def unused_topic_spans(self, used_tokens: int) -> list[Span]:
+        return [
+            Span((bits & -bits).bit_length() - 1, bits.bit_length()) for bits in self._topics if not bits & used_tokens
+        ]
 
     def is_cued(self, move: Move) -> bool:
         return all(name in self.cues or not needs_cue(name) for name in (move.step.name, move.part))

@@ -67,7 +67,7 @@ def link(question: Question, mentioned: list[Quantity], table: Table, *, whole_c
     """Every candidate value, in question order. With `whole_cells`, text links only to cells quoted in full."""
     texts: list[Link] = []
     values: list[Link] = []
-    names = [] if whole_cells else list(_other_names(question))
+    names = [] if whole_cells else list(aliases_in(question))
     for position, column in enumerate(table.columns):
         found = list(_value_links(mentioned, position, column))
         values += found
@@ -76,11 +76,7 @@ def link(question: Question, mentioned: list[Quantity], table: Table, *, whole_c
                 values += [link._replace(part=part) for link in _value_links(mentioned, position, derived)]
         if column.kind is not Kind.NUMBER:
             taken = {(link.span, link.rows) for link in found}
-            matches = list(_text_matches(question, column, whole_cells))
-            for span, name in names:
-                if not any(span.bits & other.bits for _, other, _ in matches) and (cells := cells_named(name, column)):
-                    matches.append((LinkKind.SIMILAR_WORD, span, cells[0] if len(cells) == 1 else Phrase(name)))
-            for kind, span, literal in matches:
+            for kind, span, literal in text_matches(question, column, names, whole_cells=whole_cells):
                 rows = column.matching(literal) & table.body
                 if rows and (span, rows) not in taken:
                     texts.append(Link(kind, span, position, literal, rows))
@@ -139,7 +135,18 @@ def _value_links(mentioned: list[Quantity], position: int, column: Column) -> It
         yield Link(kind, span, position, value, index[key] & column.body, until=until)
 
 
-def _text_matches(question: Question, column: Column, whole_cells: bool) -> Iterator[tuple[LinkKind, Span, Literal]]:
+def text_matches(
+    question: Question, column: Column, names: list[tuple[Span, str]], *, whole_cells: bool = False
+) -> list[tuple[LinkKind, Span, Literal]]:
+    """The spans that match the column's text, as they stand or else by one of their other `names`."""
+    matches = list(_word_matches(question, column, whole_cells))
+    for span, name in names:
+        if not any(span.bits & other.bits for _, other, _ in matches) and (cells := cells_named(name, column)):
+            matches.append((LinkKind.SIMILAR_WORD, span, cells[0] if len(cells) == 1 else Phrase(name)))
+    return matches
+
+
+def _word_matches(question: Question, column: Column, whole_cells: bool) -> Iterator[tuple[LinkKind, Span, Literal]]:
     positions = [i for i, word in enumerate(question.words) if word]
     folded = [question.words[i] for i in positions]
     lowered = question.text.lower()
@@ -175,7 +182,7 @@ def _text_matches(question: Question, column: Column, whole_cells: bool) -> Iter
             yield LinkKind.STOP_WORD, Span(i, i + 1), token
 
 
-def _other_names(question: Question) -> Iterator[tuple[Span, str]]:
+def aliases_in(question: Question) -> Iterator[tuple[Span, str]]:
     """Each short span's aliases, the longest spans first."""
     for size in range(MAX_ALIAS_WORDS, 0, -1):
         for start in range(len(question.words) - size + 1):

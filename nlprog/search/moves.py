@@ -88,7 +88,7 @@ def table_moves(table: Table, grammar: Grammar) -> list[Move]:
             if name in ("blank", "filled"):
                 suits = suits and bool(place.column.blanks)
             elif name in ("most_common", "least_common", "count_by", "count_range", "count_distinct"):
-                suits = suits and _has_repeats(place.column)
+                suits = suits and has_repeats(place.column)
             if suits:
                 moves.append(_move(name, table, [place]))
     return moves
@@ -156,7 +156,7 @@ def two_column_moves(mentions: list[Mention], table: Table) -> Iterator[Move]:
     places = sorted(_places(table, parts=True), key=lambda place: (-mentions[place.position], bool(place.part)))
     numeric = [place for place in places if not place.part and place.column.kind in NUMERIC]
     named = [place for place in numeric if mentions[place.position]][:_MAX_COLUMNS]
-    groups = [place for place in places if place.part in (None, Part.YEAR, Part.MONTH) and _has_repeats(place.column)]
+    groups = [place for place in places if place.part in (None, Part.YEAR, Part.MONTH) and has_repeats(place.column)]
     groups = [place for place in groups if place.part or place.column.kind is Kind.TEXT or mentions[place.position]]
     grouped = [(a, b) for a, b in product(groups[: _MAX_COLUMNS + 1], named[:2] or numeric[-2:]) if a != b]
     for name, operator in OPERATORS.items():
@@ -190,7 +190,7 @@ def _places(table: Table, *, parts: bool) -> list[_Place]:
     return whole + [_Place(i, part, derived) for i, found in enumerate(table.parts) for part, derived in found.items()]
 
 
-def _has_repeats(column: Column) -> bool:
+def has_repeats(column: Column) -> bool:
     return len(column.by_value.ascending) < column.by_value.keyed.bit_count()
 
 

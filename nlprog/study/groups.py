@@ -18,6 +18,9 @@ _LAST_LINES = 3
 _COLUMNS = {
     "dev/accuracy": ("Dev accuracy, %", 100),
     "dev/spurious": ("Spurious, %", 100),
+    "dev/perplexity": ("Perplexity", 1),
+    "dev/bleu": ("BLEU", 1),
+    "dev/round_trip": ("Round trip, %", 100),
     "memory/coverage": ("In memory, %", 100),
     "memory/mass": ("π(B), %", 100),
     "cpu_seconds": ("CPU-seconds", 1),
@@ -44,7 +47,7 @@ def group_runs(runs: Sequence[Run]) -> list[Group]:
         objective = dict(settings)["objective.name"]
         siblings = [other for other in members if ("objective.name", objective) in other]
         changes = [
-            f"{key}={render(value) if isinstance(value, float) else value}"
+            f"{key}={_spell(value)}"
             for key, value in settings
             if 2 * counts[key, value] <= len(members) and not all((key, value) in other for other in siblings)
         ]
@@ -66,11 +69,15 @@ def summary(groups: Sequence[Group]) -> tuple[str, str]:
         for key in keys:
             values, scale = [run[key] for run in runs if key in run], _COLUMNS[key][1]
             figures = ([fmean(values)] if values else []) + ([stdev(values)] if len(values) > 1 else [])
-            line.append(" ± ".join(f"{scale * figure:.{int(scale > 1)}f}" for figure in figures) or "–")
+            line.append(" ± ".join(f"{scale * figure:.{int(key != 'cpu_seconds')}f}" for figure in figures) or "–")
             row += [*(round(figure, 5) for figure in figures), "", ""][:2]
         lines.append(line)
         writer.writerow(row)
     return "".join(f"| {' | '.join(line)} |\n" for line in lines), sheet.getvalue()
+
+
+def _spell(value: object) -> str:
+    return render(value) if isinstance(value, float) else str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _settings(config: Config) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """A run's settings, and how presets, files and flags combine into them."""
 
+import math
 import tomllib
 from collections.abc import Iterator, Sequence
 from functools import reduce
@@ -10,13 +11,15 @@ import msgspec
 from msgspec import Meta
 
 from executors.errors import InputError
+from nlprog.dual.config import DualConfig
 from nlprog.policy.config import PolicyConfig
-from nlprog.resources import resource
+from nlprog.resources import PACKAGED, resource
 from nlprog.search.exploration import SearchConfig
 from nlprog.settings import Count, Rate, Settings, Share
 
 PRESETS = ("small", "base", "large")
-NAMED_DATASETS = ("demo", "wtq", "wikisql")
+_NAMES = {"dataset": ("demo", "business", "wtq", "wikisql"), "init": (PACKAGED,)}
+"""Values that are not paths."""
 
 
 class ObjectiveConfig(Settings, frozen=True):
@@ -57,6 +60,27 @@ class TrainConfig(Settings, frozen=True):
     threads: Annotated[int, Meta(ge=0)] = 0
     """CPU threads for torch; 0 leaves its default."""
     tensorboard: bool = False
+    keep_prepared: Annotated[int, Meta(ge=0)] = 100_000
+    """A set of more questions than this is linked and tokenised again at each visit, which saves memory."""
+    max_staleness: Annotated[int, Meta(ge=0)] = 32
+    """With actors: how many steps the weights that drew a batch may lag behind those that learn from it."""
+    actor_timeout: Annotated[float, Meta(gt=0)] = 1800.0
+    """Seconds to wait for an actor before stopping the run."""
+    shuffle_columns: Share = 0.0
+    """The chance that the encoder meets a training table's columns in a random order."""
+    average_last: Share = 0.0
+    """The policy ends as the mean of its weights over this share of its steps."""
+
+
+class MixConfig(Settings, frozen=True):
+    """More training questions than the dataset's own."""
+
+    dataset: str = ""
+    data: str = ""
+    questions: Count = 10_000
+    """At most this many of the second dataset's."""
+    deleted: Share = 0.0
+    """The share of lookups that are also learnt with the rows that they name deleted, and so with no match."""
 
 
 class Config(Settings, frozen=True):
@@ -70,10 +94,19 @@ class Config(Settings, frozen=True):
     """A trained model to start from. Its network replaces the `policy` settings."""
     executor: Literal["interpreter", "duckdb"] = "interpreter"
     """What runs sampled programs to get their rewards."""
+    labeled_fraction: Annotated[float, Meta(gt=0, le=1)] = 1.0
+    """The share of the training questions that keep their answers."""
     objective: ObjectiveConfig = ObjectiveConfig()
     search: SearchConfig = SearchConfig()
     policy: PolicyConfig = PolicyConfig()
     train: TrainConfig = TrainConfig()
+    mix: MixConfig = MixConfig()
+    dual: DualConfig = DualConfig()
+
+    @property
+    def stretch(self) -> float:
+        """The factor on epochs and on invented programs. Fewer answers need more passes, though not as many steps."""
+        return 1 / math.sqrt(self.labeled_fraction)
 
 
 def load_config(source: str | None, assignments: Sequence[str] = (), **flags: Any) -> Config:
@@ -94,12 +127,8 @@ def load_config(source: str | None, assignments: Sequence[str] = (), **flags: An
         stacked += [layer, when.get(plain.dataset, {}), when.get(plain.objective.name, {})]
     config = _build([*stacked, *overrides])
     # Paths are made absolute, so that a run can be resumed from any folder.
-    paths = {
-        "dataset": "" if config.dataset in NAMED_DATASETS else config.dataset,
-        "data": config.data,
-        "init": config.init,
-    }
-    return msgspec.structs.replace(config, **{key: str(Path(path).resolve()) for key, path in paths.items() if path})
+    mix = msgspec.structs.replace(config.mix, **_absolute(config.mix, "dataset", "data"))
+    return msgspec.structs.replace(config, mix=mix, **_absolute(config, "dataset", "data", "init"))
 
 
 def flatten(config: Config) -> dict[str, Any]:
@@ -109,8 +138,14 @@ def flatten(config: Config) -> dict[str, Any]:
 
 def differences(old: Config, new: Config) -> Iterator[str]:
     before, after = flatten(old), flatten(new)
-    del before["data"]
+    for key in ("data", "mix.data", "train.keep_prepared", "train.actor_timeout"):  # They change no result.
+        del before[key]
     return (f"{key} was {before[key]!r} and is now {after[key]!r}" for key in before if before[key] != after[key])
+
+
+def _absolute(settings: Settings, *keys: str) -> dict[str, str]:
+    paths = {key: getattr(settings, key) for key in keys}
+    return {key: str(Path(path).resolve()) for key, path in paths.items() if path and path not in _NAMES.get(key, ())}
 
 
 def _read_layers(source: str) -> list[dict[str, Any]]:

@@ -1,19 +1,16 @@
-"""A dataset made ready for training: loaded, linked, searched and tokenised. Runs in one process share the work."""
+"""Which questions a run learns from. Runs in one process share the work of preparing them."""
 
-import hashlib
-import time
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from typing import TypeVar
 
-from nlprog.data.dataset import Dataset, Example
-from nlprog.heap import long_lived
-from nlprog.policy.inputs import Input
-from nlprog.policy.network import Policy
-from nlprog.policy.prefix import Prefix, Trie
-from nlprog.progress import progress
-from nlprog.search.exploration import SearchConfig, explore
-from nlprog.search.graph import Graph, Route
-from nlprog.training.step import Problem
+from executors.table import Table
+from nlprog.data.catalog import open_dataset
+from nlprog.data.dataset import Asked, Dataset, Example, Linker
+from nlprog.search.graph import Graph
+from nlprog.training.config import Config, MixConfig
+from nlprog.training.prepared import Deletions, Examples, Ledger, Questions
 
 T = TypeVar("T")
 
@@ -21,75 +18,69 @@ T = TypeVar("T")
 class Corpus:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
-        self._results: dict[Hashable, tuple[Any, float]] = {}
-        self._used: set[Hashable] = set()
-        self._reused_seconds = 0.0
+        self.ledger = Ledger()
 
-    def examples(self, split: str) -> list[Example]:
-        return self._once(split, lambda: self.dataset.load(split) if self.dataset.has_split(split) else [])
+    def dev(self) -> Examples:
+        items = self.ledger.once("dev", lambda: self.dataset.load("dev") if self.dataset.has_split("dev") else [])
+        return Examples("dev", "dev", items, self.dataset.graph, self.ledger, keep=True)
 
-    def graphs(self, split: str) -> list[Graph]:
-        examples = self.examples(split)
-        return self._once((split, Graph), lambda: [self.dataset.graph(e) for e in progress(examples, f"link {split}")])
+    def training(self, config: Config) -> list[Examples]:
+        """The labelled questions, then any that `mix` adds."""
+        items, most = self._divide(config)[0], config.train.keep_prepared
+        sets = [
+            Examples("train", ("labeled", _share(config)), items, self.dataset.graph, self.ledger, len(items) <= most)
+        ]
+        if config.mix.dataset:
+            key = config.mix.dataset, config.mix.data, config.mix.questions
+            link, items = self.ledger.once(key, lambda: _second(config.mix))
+            sets.append(Examples("mix", key, items, link, self.ledger, len(items) <= most))
+        return sets + [Deletions.of(own, config.mix.deleted) for own in sets if config.mix.deleted]
 
-    def inputs(self, split: str, policy: Policy) -> list[Input]:
-        graphs = self.graphs(split)
-        return self._once(
-            (split, _reader(policy)), lambda: list(map(policy.prepare, progress(graphs, f"read {split}")))
-        )
+    def unlabeled(self, config: Config) -> Questions[Asked]:
+        asked = [item for item in self._divide(config)[1] if item.question]
+        keep = len(asked) <= config.train.keep_prepared
+        return Questions("unlabeled", ("unlabeled", _share(config)), asked, self.dataset.graph, self.ledger, keep)
 
-    def search(self, config: SearchConfig) -> list[list[Route]]:
-        pairs = list(zip(self.graphs("train"), self.examples("train"), strict=True))
-        return self._once(config, lambda: [explore(g, e.answer, config) for g, e in progress(pairs, "search")])
+    def graphs(self, config: Config) -> Iterator[Graph]:
+        """Of all the questions that have answers."""
+        for examples in self.training(config):
+            yield from examples.graphs()
 
-    def problems(self, policy: Policy, memories: Sequence[Sequence[Route]]) -> list[Problem]:
-        """The training questions, each with its own starting memory."""
-        inputs = self.inputs("train", policy)
-        tries = self._once(
-            (_reader(policy), tuple(map(tuple, memories))),
-            lambda: [Trie(Prefix(i.features), m) for i, m in zip(progress(inputs, "remember"), memories, strict=True)],
-        )
-        return list(map(Problem, inputs, (example.answer for example in self.examples("train")), tries))
+    def tables(self, config: Config) -> list[Table]:
+        """The dataset's training tables, with or without questions."""
+        return list(dict.fromkeys(item.table for items in self._divide(config) for item in items))
 
-    def fingerprints(self) -> dict[str, str]:
+    def fingerprints(self, config: Config) -> dict[str, str]:
         """Hashes by which a resumed run knows its data."""
-        return {name: mark for split in ("train", "dev") for name, mark in self._fingerprints(split).items()}
+        sets: list[Questions[Asked] | Examples] = [*self.training(config), self.dev()]
+        if config.dual.enabled:
+            sets.append(
+                Questions("unlabeled", _share(config), self._divide(config)[1], self.dataset.graph, self.ledger, True)
+            )
+        return {name: mark for questions in sets for name, mark in questions.fingerprints().items()}
 
-    def reused_seconds(self) -> float:
-        """The CPU time that earlier runs spent on what was used since the last call. A run is charged for it."""
-        seconds, self._reused_seconds, self._used = self._reused_seconds, 0.0, set()
-        return seconds
+    def _divide(self, config: Config) -> tuple[list[Example], list[Asked]]:
+        """The questions that keep their answers, and the rest. Nothing keeps the rest's answers."""
 
-    def _fingerprints(self, split: str) -> dict[str, str]:
-        examples = self.examples(split)
-        columns = (column for table in dict.fromkeys(e.table for e in examples) for column in table.columns)
-        aspects: dict[str, Iterable[object]] = {
-            "questions": (example.question for example in examples),
-            "answers": (example.answer for example in examples),
-            "tables": ((column.name, column.cells) for column in columns),
-        }
-        return self._once((split, _digest), lambda: {f"{split} {name}": _digest(it) for name, it in aspects.items()})
+        def load() -> tuple[list[Example], list[Asked]]:
+            examples = self.dataset.load("train")
+            kept, rest = _draw(examples, max(1, round(config.labeled_fraction * len(examples))), config.seed)
+            return kept, [*(Asked(e.id, e.question, e.table) for e in rest), *self.dataset.unlabeled()]
 
-    def _once(self, key: Hashable, compute: Callable[[], T]) -> T:
-        if key not in self._results:
-            start = time.process_time()
-            with long_lived():
-                computed = compute()
-            self._results[key] = computed, time.process_time() - start
-        elif key not in self._used:
-            self._reused_seconds += self._results[key][1]
-        self._used.add(key)
-        result: T = self._results[key][0]
-        return result
+        return self.ledger.once(("train", _share(config)), load)
 
 
-def _reader(policy: Policy) -> Hashable:
-    """What a policy's inputs depend on."""
-    return policy.config.cell_tokens, policy.max_tokens, _digest([policy.vocabulary.tokenizer.to_str()])
+def _share(config: Config) -> tuple[float, int]:
+    """What decides which questions are labelled."""
+    return config.labeled_fraction, config.seed if config.labeled_fraction < 1 else 0
 
 
-def _digest(items: Iterable[object]) -> str:
-    digest = hashlib.sha256()
-    for item in items:
-        digest.update(ascii(item).encode())
-    return digest.hexdigest()
+def _second(config: MixConfig) -> tuple[Linker, list[Example]]:
+    dataset = open_dataset(config.dataset, Path(config.data) if config.data else None)
+    return dataset.graph, _draw(dataset.load("train"), config.questions, 0)[0]
+
+
+def _draw(items: list[T], count: int, seed: int) -> tuple[list[T], list[T]]:
+    """`count` of the items, or all of them, and the others. Both keep their order."""
+    chosen = set(Random(seed).sample(range(len(items)), min(count, len(items))))
+    return [x for i, x in enumerate(items) if i in chosen], [x for i, x in enumerate(items) if i not in chosen]

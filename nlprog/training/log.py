@@ -33,12 +33,13 @@ class Log:
             self._zero = started[0] - reused, started[1] - reused
 
     def write(self, step: int, epoch: float, scores: Record) -> Record:
+        names = dict.fromkeys(name for metrics in self.recent for name in metrics)
         record = {
             "step": step,
             "epoch": round(epoch, 4),
             "seconds": round(time.monotonic() - self._zero[0], 2),
             "cpu_seconds": round(time.process_time() - self._zero[1], 2),
-            **{name: round(fmean(metrics[name] for metrics in self.recent), 5) for name in self.recent[0]},
+            **{name: round(fmean(m[name] for m in self.recent if name in m), 5) for name in names},
             **scores,
         }
         self.recent.clear()

@@ -1,17 +1,19 @@
 """The training loop: step, log, evaluate, save. It can be stopped at any moment and resumed."""
 
+import json
 import signal
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from statistics import fmean
+from typing import Any
 
 import torch
 
 from executors.errors import InputError
+from nlprog.files import write_atomically
 from nlprog.policy.beam import Diverged
-from nlprog.policy.store import save_policy
 from nlprog.progress import notice, progress
 from nlprog.training.config import Config
 from nlprog.training.corpus import Corpus
@@ -20,25 +22,36 @@ from nlprog.training.run import Run
 from nlprog.training.trainer import Trainer, fingerprints
 
 
-def train(config: Config, corpus: Corpus, run: Run, device: torch.device, *, resume: bool = False) -> Trainer:
+def train(
+    config: Config,
+    corpus: Corpus,
+    run: Run,
+    device: torch.device,
+    *,
+    resume: bool = False,
+    make_trainer: Callable[[Config, Corpus, torch.device, dict[str, Any] | None], Trainer] = Trainer,
+) -> Trainer:
     """Train to the end, or raise KeyboardInterrupt after saving a checkpoint."""
-    with run.claim(config, resume=resume):
-        corpus.reused_seconds()  # Whatever was used before this run is not its cost.
+    with run.claim(config, resume=resume), ExitStack() as stack:
+        corpus.ledger.reused_seconds()  # Whatever was used before this run is not its cost.
         started = time.monotonic(), time.process_time()
         state = run.checkpoint(fingerprints(config, corpus))
         run.write_config(config)
-        trainer = Trainer(config, corpus, device, state)
+        trainer = stack.enter_context(closing(make_trainer(config, corpus, device, state)))
         log = Log(run, config, state["records"] if state else [], state["recent"] if state else [])
-        log.start_clock(started, corpus.reused_seconds())
+        stack.callback(log.close)
+        log.start_clock(started, corpus.ledger.reused_seconds())
         del state
 
-        solved = fmean(bool(problem.memory.programs) for problem in trainer.problems)
+        memories = trainer.problems.memories
         notice(
-            f"{len(trainer.problems):,} questions, {solved:.1%} with a program in memory; "
+            f"{len(memories):,} questions, {fmean(map(bool, memories)):.1%} with a program in memory; "
             f"steps {trainer.step + 1:,} to {trainer.total_steps:,} on {device}"
             if trainer.step < trainer.total_steps
             else f"{run.folder} is already finished"
         )
+        if trainer.objective.memory and config.search.budget and not trainer.step:
+            _list_unsolved(trainer, run)
         try:
             with _deferred_interrupt() as interrupted:
                 _loop(trainer, run, log, interrupted)
@@ -47,9 +60,15 @@ def train(config: Config, corpus: Corpus, run: Run, device: torch.device, *, res
             raise InputError(f"{error}: {advice if trainer.step else 'check the objective'}") from None
         except OSError as error:
             raise InputError(f"cannot write {error.filename}: {error.strerror}; fix that, then use --resume") from None
-        finally:
-            log.close()
     return trainer
+
+
+def _list_unsolved(trainer: Trainer, run: Run) -> None:
+    examples = trainer.corpus.training(trainer.config)[0].items
+    if unsolved := [e for e, memory in zip(examples, trainer.problems.memories, strict=False) if not memory]:
+        lines = (json.dumps({"id": e.id, "question": e.question}, ensure_ascii=False) + "\n" for e in unsolved)
+        write_atomically(run.unsolved_path, "".join(lines).encode())
+        notice(f"no program gives the answer of {len(unsolved):,} of them, listed in {run.unsolved_path}")
 
 
 def _loop(trainer: Trainer, run: Run, log: Log, interrupted: threading.Event) -> None:
@@ -61,7 +80,7 @@ def _loop(trainer: Trainer, run: Run, log: Log, interrupted: threading.Event) ->
             best = max((record.get("dev/accuracy", -1.0) for record in log.records), default=-1.0)
             scores = trainer.evaluate()
             if not scores or scores["dev/accuracy"] > best:
-                save_policy(trainer.policy, run.model_path)
+                trainer.save(run.model_path)
             record = log.write(step, step / trainer.steps_per_epoch, scores)
             shown = [f"{name} {record[name]:.3f}" for name in ("train/reward", "dev/accuracy") if name in record]
             notice(", ".join([f"step {step:,}", *shown, f"{record['seconds']:.0f} s"]))

@@ -26,6 +26,8 @@ class Rollout(NamedTuple):
     """[questions, samples]"""
     inside: Tensor
     """[questions, programs]: the policy renormalised to the memory, or frequencies drawn from it. No gradient."""
+    worth: Tensor | float = 0.0
+    """[questions, programs]: the log of the dual loop's auxiliary reward. `inside` is already weighted by it."""
 
     @property
     def remembered(self) -> Tensor:
@@ -96,19 +98,20 @@ def mml(rollout: Rollout, config: ObjectiveConfig) -> Tensor:
     """Maximum marginal likelihood: log π(B)."""
     # An empty memory's loss would be infinite, and its gradient NaN. It gets neither.
     solved = rollout.remembered.any(1)
-    return -torch.where(solved[:, None], rollout.memory, 0.0).logsumexp(1) * solved
+    return -torch.where(solved[:, None], rollout.memory + rollout.worth, 0.0).logsumexp(1) * solved
 
 
 @objective()
 def iml(rollout: Rollout, config: ObjectiveConfig) -> Tensor:
     """Iterative maximum likelihood: the mean of log π over the memory."""
-    return -rollout.log_probs.sum(1) / rollout.remembered.sum(1).clamp(min=1)
+    weights = rollout.remembered * torch.as_tensor(rollout.worth).exp()
+    return -(weights * rollout.log_probs).sum(1) / weights.sum(1).clamp(min=1)
 
 
 @objective()
 def hard_em(rollout: Rollout, config: ObjectiveConfig) -> Tensor:
     """The largest log π in the memory (Min et al. 2019)."""
-    return -rollout.log_probs.gather(1, rollout.memory.argmax(1, keepdim=True))[:, 0]
+    return -rollout.log_probs.gather(1, (rollout.memory + rollout.worth).argmax(1, keepdim=True))[:, 0]
 
 
 @objective(memory=False, samples="anywhere")

@@ -38,6 +38,10 @@ class Run:
         return self.folder / "checkpoint.pt"
 
     @property
+    def unsolved_path(self) -> Path:
+        return self.folder / "unsolved.jsonl"
+
+    @property
     def model_path(self) -> Path:
         return self.folder / "model"
 
@@ -75,8 +79,8 @@ class Run:
                 yield
             except InputError:
                 if was_empty and not self.metrics() and not self.checkpoint_path.exists():
-                    self.config_path.unlink(missing_ok=True)
-                    self.metrics_path.unlink(missing_ok=True)
+                    for path in (self.config_path, self.metrics_path, self.unsolved_path):
+                        path.unlink(missing_ok=True)
                 raise
 
     def write_config(self, config: Config) -> None:

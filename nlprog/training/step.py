@@ -1,6 +1,6 @@
 """One training step: score the memory, draw samples, take the objective's loss, and remember what was rewarded."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,17 +8,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from executors.errors import ProgramError
-from executors.interpreter import Executor
+from executors.errors import InputError, ProgramError
+from executors.interpreter import Executor, interpret
 from executors.matching import Answer
+from executors.program import Program
 from nlprog.policy.beam import beam_search
 from nlprog.policy.inputs import Input
 from nlprog.policy.layers import pad
 from nlprog.policy.network import Policy
-from nlprog.policy.prefix import Trie
+from nlprog.policy.prefix import Prefix, Trie
 from nlprog.policy.scoring import TrieScores
 from nlprog.search.graph import Route
-from nlprog.training.config import ObjectiveConfig
+from nlprog.training.config import Config, ObjectiveConfig
 from nlprog.training.objectives import Objective, Rollout
 
 
@@ -29,6 +30,10 @@ class Problem:
     input: Input
     answer: Answer
     memory: Trie
+
+    @classmethod
+    def of(cls, item: Input, answer: Answer, programs: Iterable[Route]) -> "Problem":
+        return cls(item, answer, Trie(Prefix(item.features), programs))
 
     def reward(self, route: Route, executor: Executor) -> float:
         graph = self.input.graph
@@ -72,9 +77,30 @@ def attempt(
     return Attempt(rollout, samples.routes, scores.entropy + samples.entropy)
 
 
-def score_memories(policy: Policy, problems: Sequence[Problem]) -> TrieScores:
-    reading = policy.read([problem.input for problem in problems])
+def score_memories(policy: Policy, problems: Sequence[Problem], inputs: Sequence[Input] = ()) -> TrieScores:
+    """`inputs` stand in for the problems' own."""
+    reading = policy.read(inputs or [problem.input for problem in problems])
     return TrieScores(policy, reading, [problem.memory for problem in problems])
+
+
+def shuffled(problems: Sequence[Problem], config: Config, step: int) -> list[Input]:
+    random, chance = np.random.default_rng([config.seed, step]), config.train.shuffle_columns
+    return [p.input.shuffled(random) if random.random() < chance else p.input for p in problems]
+
+
+def objective_loss(rollout: Rollout, objective: Objective, config: ObjectiveConfig) -> Tensor:
+    loss = objective.loss(rollout, config)
+    if not (isinstance(loss, Tensor) and loss.shape == (len(rollout.samples),) and loss.requires_grad):
+        raise InputError(f"{config.name} must return a tensor with a gradient and one loss per question")
+    return loss
+
+
+def likeliest(problems: Sequence[Problem], rollout: Rollout) -> list[Program | None]:
+    """Each question's likeliest remembered program."""
+    return [
+        problem.input.graph.program(problem.memory.programs[best]) if problem.memory.programs else None
+        for problem, best in zip(problems, rollout.memory.argmax(1).tolist(), strict=True)
+    ]
 
 
 def grow_memories(problems: Sequence[Problem], tried: Attempt, capacity: int) -> None:
@@ -123,3 +149,19 @@ def step_metrics(tried: Attempt, loss: Tensor, config: ObjectiveConfig, objectiv
         }
     means = torch.stack([values.detach().float().mean() for values in metrics.values()])
     return dict(zip(metrics, means.tolist(), strict=True))
+
+
+def seed_step(*numbers: int) -> None:
+    # torch.manual_seed would do, but it records a stack trace for each kind of accelerator on every call.
+    mixed = int(np.random.SeedSequence(numbers).generate_state(1)[0])
+    torch.default_generator.manual_seed(mixed)
+    for generator in torch.cuda.default_generators:
+        generator.manual_seed(mixed)
+
+
+def make_executor(name: str) -> Executor:
+    if name == "interpreter":
+        return interpret
+    from executors.sql import DuckDBExecutor
+
+    return DuckDBExecutor()

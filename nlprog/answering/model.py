@@ -1,0 +1,87 @@
+"""A trained model that answers questions about users' tables."""
+
+from collections.abc import Iterable, Sequence
+from typing import cast
+
+from executors.errors import AmbiguousDates, InputError, ProgramError
+from executors.interpreter import bind, interpret
+from executors.operators import Gives
+from executors.program import Program
+from executors.sql import to_sql
+from executors.table import Table
+from executors.values import answer_items
+from executors.wording import in_words
+from nlprog.answering.ensemble import Ensemble
+from nlprog.answering.honesty import keeping_names, notes_on
+from nlprog.answering.result import Result
+from nlprog.answering.source import Source
+from nlprog.policy.beam import Weighed
+from nlprog.search.excerpt import excerpt
+from nlprog.search.grammar import Grammar
+from nlprog.search.graph import Graph
+
+_GRAMMAR = Grammar()
+_FIGURES = {"count_by": "count", "sum_by": "total", "average_by": "average"}
+
+
+class Model:
+    """Get one from `nlprog.load`."""
+
+    def __init__(self, ensemble: Ensemble) -> None:
+        self._ensemble = ensemble
+
+    def ask(self, table: object, question: str, *, dialect: str = "duckdb") -> Result:
+        """`table` is a path, a pandas or Polars frame, an Arrow table, or what `nlprog.read` made of one."""
+        return self.ask_many(table, [question], dialect=dialect)[0]
+
+    def ask_many(self, table: object, questions: Iterable[str], *, dialect: str = "duckdb") -> list[Result]:
+        """Read the table once, and answer the questions in batches."""
+        questions = questions if isinstance(questions, str) else list(questions)
+        if isinstance(questions, str) or not all(isinstance(question, str) for question in questions):
+            raise InputError("ask takes a question as a string, and ask_many a list of them")
+        source = table if isinstance(table, Source) else Source(table)
+        versions = list(map(source.versions, questions))
+        graphs = [Graph(text, excerpt(whole, text), _GRAMMAR) for own in versions for text, whole in own]
+        beams, results = self._ensemble.weigh(graphs), []
+        for question, own in zip(questions, versions, strict=True):
+            found = [self._result(question, next(beams), whole, dialect) for _, whole in own]
+            if found[0].answer != found[-1].answer:
+                raise AmbiguousDates(
+                    f"{source.doubt or 'a date in the question could be day or month first'}, and the answer to "
+                    f"{question!r} depends on it: pass --day-first or --month-first (in Python, read with day_first)"
+                )
+            results.append(found[0])
+        return results
+
+    def _result(self, question: str, beam: Sequence[Weighed], table: Table, dialect: str) -> Result:
+        beam = [weighed for weighed in keeping_names(beam) if _fits(weighed[0].program, table)]
+        if not beam:
+            raise InputError(f"no program for {question!r} runs on the whole table; try other words")
+        program, confidence = self._ensemble.choose(beam)
+        candidate, output = next(c for c, _ in beam if c.program is program), program.steps[-1]
+        headers = []
+        if output.operator.gives is Gives.PAIRS:
+            headers = [output.columns[0], " ".join([_FIGURES[output.name], *output.columns[1:]])]
+        notes = list(dict.fromkeys(notes_on(candidate, table)))
+        if not all(calibration.questions for calibration in self._ensemble.calibrations):
+            notes.append("The confidence is not calibrated: this model was saved without dev questions.")
+        return Result(
+            question=question,
+            answer=cast(list[str], answer_items(interpret(program, table))),
+            headers=headers,
+            program=str(program),
+            explanation=in_words(program),
+            sql=to_sql(program, table, dialect, as_answer=True),
+            confidence=round(confidence, 4),
+            notes=notes,
+        )
+
+
+def _fits(program: Program, table: Table) -> bool:
+    """A part of a column may be common in an excerpt, and too rare in its table."""
+    try:
+        for step in program.steps:
+            bind(step, table)
+    except ProgramError:
+        return False
+    return True

@@ -1,0 +1,56 @@
+"""An answer, as data, as text for a terminal, and as HTML for a notebook."""
+
+import re
+from dataclasses import dataclass
+from html import escape
+
+_SHOWN = 50
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+@dataclass(frozen=True)
+class Result:
+    question: str
+    answer: list[str] | list[list[str]]
+    """Empty for no match. A grouped result has a list per row."""
+    headers: list[str]
+    """Of a grouped result's columns; otherwise empty."""
+    program: str
+    explanation: str
+    """The program in plain words."""
+    sql: str
+    confidence: float
+    """The chance that the answer is right."""
+    notes: list[str]
+    """What a reader should know before trusting it."""
+
+    def __str__(self) -> str:
+        if self.headers and self.answer:
+            rows = [self.headers, *self.answer]
+            left, right = (max(len(row[i]) for row in rows) for i in (0, 1))
+            answer = "\n".join(f"{name:<{left}}  {figure:>{right}}" for name, figure in rows)
+        else:
+            answer = "\n".join(map(str, self.answer)) or "no match"
+        lines = [answer, *(f"  {label + ':':<12}{text}" for label, text in self._details())]
+        # A cell must not be able to move the cursor or recolour the terminal.
+        return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], "\n".join(lines))
+
+    def _repr_html_(self) -> str:
+        rows = [[item] if isinstance(item, str) else item for item in self.answer[:_SHOWN]] or [["no match"]]
+        rows += [[f"and {len(self.answer) - _SHOWN:,} more"]] * (len(self.answer) > _SHOWN)
+        head = "".join(f"<th>{escape(name)}</th>" for name in self.headers)
+        body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row)}</tr>" for row in rows)
+        details = "".join(f"<dt>{label}</dt><dd><code>{escape(text)}</code></dd>" for label, text in self._details())
+        # The classes keep MathJax from reading "$5 and $6" as a formula.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(self.question)}</b></p>'
+            f"<table><tr>{head}</tr>{body}</table><dl>{details}</dl></div>"
+        )
+
+    def _details(self) -> list[tuple[str, str]]:
+        details = [
+            ("program", self.explanation),
+            ("SQL", self.sql),
+            ("confidence", f"{min(self.confidence, 0.99):.0%}"),
+        ]
+        return details + [("note", note) for note in self.notes]

@@ -1,0 +1,42 @@
+"""A user's table, read once. Where its dates could be day or month first, it is read both ways."""
+
+import re
+
+from executors.errors import AmbiguousDates
+from executors.files.reading import blaming, read_sheet
+from executors.files.tidy import table_in
+from executors.table import Table
+from executors.values import FIGURES, date_of
+
+
+class Source:
+    def __init__(self, table: object, name: str | None = None, *, day_first: bool | None = None) -> None:
+        """`table` is a path or a frame. `name` picks a workbook's sheet or a database's table."""
+        self.doubt = ""
+        """Why there are two readings."""
+        with blaming(table):
+            sheet = read_sheet(table, name)
+            try:
+                self.readings = [table_in(sheet, day_first=day_first, compact=True)]
+            except AmbiguousDates as error:
+                self.doubt = str(error)
+                self.readings = [table_in(sheet, day_first=order, compact=True) for order in (True, False)]
+        shown = {column.day_first for column in self.readings[0].columns} - {None}
+        self._day_first = day_first if day_first is not None or self.doubt or len(shown) != 1 else shown.pop()
+
+    def __repr__(self) -> str:
+        return f"<table of {self.readings[0].size:,} rows: {', '.join(self.readings[0].by_name)}>"
+
+    def versions(self, question: str) -> list[tuple[str, Table]]:
+        """The question with its dates in ISO form, and the table, for each order of day and month that may hold."""
+        orders = [True, False] if self._day_first is None else [self._day_first] * 2
+        questions = [_with_iso_dates(question, order) for order in orders]
+        return list(dict.fromkeys(zip(questions, (self.readings[0], self.readings[-1]), strict=True)))
+
+
+def _with_iso_dates(question: str, day_first: bool) -> str:
+    def respell(match: re.Match[str]) -> str:
+        date = date_of(match, day_first or match["mark"] == ".")
+        return str(date) if date.month else match[0]
+
+    return FIGURES.sub(respell, question)

@@ -1,0 +1,1 @@
+"""Actors and a learner, and other work spread over processes. Only `cluster` knows Ray."""

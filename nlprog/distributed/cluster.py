@@ -1,0 +1,153 @@
+"""Ray, behind the few calls that nlprog needs. It is imported only when --actors is given."""
+
+import logging
+import os
+import socket
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from executors.errors import InputError
+from executors.table import Table
+from nlprog.data.dataset import Asked
+from nlprog.progress import notice
+
+T = TypeVar("T")
+MAX_DEATHS = 3
+"""An actor that dies more often than this stops the work."""
+_START_SECONDS = 120
+_SETTINGS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0", "RAY_NUM_REDIS_GET_RETRIES": "3"}
+"""No usage reports, GPUs left visible, and few tries at a cluster that does not answer."""
+_LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+"""Despite its name, on any system this makes Ray bind 127.0.0.1 and not the machine's own address."""
+
+
+class ActorDied(InputError):
+    """An actor's process is gone."""
+
+
+class _Host:
+    """A process that keeps one object, and calls functions on it."""
+
+    def keep(self, make: Callable[..., Any], *arguments: Any) -> None:
+        self._kept = make(*arguments)
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return function(self._kept, *arguments)
+
+    def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return function(*arguments)
+
+
+class Cluster:
+    def __init__(self, ray: Any, actors: int) -> None:
+        self._ray, self.actors = ray, actors
+        self._host = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(_Host)
+
+    def start(self, count: int) -> list[Any]:
+        """New processes, each with the methods of `_Host`."""
+        hosts = [self._host.remote() for _ in range(count)]
+        for host in hosts:
+            self.wait(host.run.remote(int), _START_SECONDS, "start; the cluster needs a free CPU for each")
+        return hosts
+
+    def stop(self, host: Any) -> None:
+        self._ray.kill(host)
+
+    def share(self, value: object) -> Any:
+        return self._ray.put(value)
+
+    def wait(self, call: Any, seconds: float | None, purpose: str = "answer") -> Any:
+        errors = self._ray.exceptions
+        try:
+            return self._ray.get(call, timeout=seconds)
+        except errors.GetTimeoutError:
+            raise InputError(f"an actor took more than {seconds:g} s to {purpose}") from None
+        except errors.RayTaskError as error:
+            raise error.cause if isinstance(error.cause, InputError) else error from None
+        except errors.RayError as error:
+            raise ActorDied(f"an actor died ({type(error).__name__})") from None
+
+    def spread(
+        self, function: Callable[..., T], jobs: Sequence[tuple[Any, ...]], shared: Any = None
+    ) -> Iterator[tuple[int, T]]:
+        """Each job's position and result, as they finish. A job whose actor dies is run again.
+
+        Given `shared`, each actor gets its own copy once, and that is the function's first argument.
+        """
+
+        def hire() -> Any:
+            (host,) = self.start(1)
+            host.keep.remote(lambda value: value, copy)
+            return host
+
+        copy, waiting, deaths = self.share(shared), list(reversed(range(len(jobs)))), [0] * len(jobs)
+        idle, running = [hire() for _ in jobs[: self.actors]], dict[Any, tuple[Any, int]]()
+        while waiting or running:
+            while waiting and idle:
+                host, job = idle.pop(), waiting.pop()
+                running[(host.run if shared is None else host.call).remote(function, *jobs[job])] = host, job
+            (call,), _ = self._ray.wait(list(running))
+            host, job = running.pop(call)
+            try:
+                yield job, self.wait(call, None)
+            except ActorDied as error:
+                deaths[job] += 1
+                note_death(error, deaths[job])
+                self.stop(host)
+                host, waiting = hire(), [*waiting, job]
+            idle.append(host)
+
+
+def note_death(error: ActorDied, deaths: int) -> None:
+    if deaths > MAX_DEATHS:
+        raise InputError(f"{error} for the {deaths}th time; if memory ran out, use fewer actors") from None
+    notice(f"{error}; starting another in its place")
+
+
+@contextmanager
+def connect(actors: int | None, address: str | None) -> Iterator[Cluster | None]:
+    """None without `actors`. Without `address`, a private Ray runs on this machine until the block ends."""
+    if not actors:
+        if address:
+            raise InputError("--address needs --actors")
+        yield None
+        return
+    is_local = not address or address.startswith(("127.", "localhost:"))
+    os.environ.update(_SETTINGS | (_LOOPBACK_ONLY if is_local else {}))
+    try:
+        import ray
+    except ImportError:
+        raise InputError('--actors needs Ray: pip install "nlprog[ray]"') from None
+    if address:
+        _check_address(address)
+    local = {"num_cpus": actors, "num_gpus": 0, "include_dashboard": False, "object_store_memory": 2 << 30}
+    try:
+        ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **({} if address else local))
+    except (ConnectionError, RuntimeError, ValueError) as error:
+        raise InputError(f"cannot start or join Ray: {str(error).splitlines()[0]}") from None
+    try:
+        if (cpus := int(ray.cluster_resources().get("CPU", 0))) < actors:
+            raise InputError(f"--actors {actors} needs as many CPUs, and the cluster has {cpus}")
+        yield Cluster(ray, actors)
+    finally:
+        ray.shutdown()
+
+
+def shard_by_table(questions: Sequence[Asked], count: int) -> list[list[int]]:
+    """Up to `count` lists of positions, of nearly one size. A table's questions stay together where they can."""
+    by_table: dict[Table, list[int]] = {}
+    for position, asked in enumerate(questions):
+        by_table.setdefault(asked.table, []).append(position)
+    order = [position for positions in by_table.values() for position in positions]
+    shards = (order[i * len(order) // count : (i + 1) * len(order) // count] for i in range(count))
+    return [sorted(shard) for shard in shards if shard]
+
+
+def _check_address(address: str) -> None:
+    """Ray would keep trying a dead address for many minutes."""
+    host, _, port = address.rpartition(":")
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+    except (OSError, ValueError, OverflowError):
+        raise InputError(f"--address {address} is not the HOST:PORT of a running Ray cluster") from None

@@ -1,0 +1,1 @@
+"""Dual learning: a question generator and the parser, each the other's critic (He et al. 2016)."""

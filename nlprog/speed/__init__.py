@@ -1,0 +1,1 @@
+"""The stages that `nlprog benchmark` times."""

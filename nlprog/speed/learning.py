@@ -1,0 +1,107 @@
+"""The stages from a dataset's files to a trained model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from msgspec.structs import replace
+
+from executors.interpreter import interpret
+from executors.program import Program
+from executors.sql import DuckDBExecutor
+from nlprog.data.catalog import open_dataset
+from nlprog.data.dataset import Dataset, Example
+from nlprog.heap import long_lived
+from nlprog.policy.beam import predict
+from nlprog.policy.device import mixed_precision
+from nlprog.policy.layers import pad
+from nlprog.policy.network import Policy
+from nlprog.search.exploration import explore
+from nlprog.speed.clock import Clock
+from nlprog.training.config import Config
+from nlprog.training.corpus import Corpus
+from nlprog.training.objectives import OBJECTIVES
+from nlprog.training.step import Problem
+from nlprog.training.trainer import Trainer
+
+
+class _Slice(Dataset):
+    """Some of a dataset's training questions, a table's together, as they are met in a full run."""
+
+    def __init__(self, whole: Dataset, size: int) -> None:
+        self.grammar, self.loaded = whole.grammar, whole.load("train")
+        order = {table: i for i, table in enumerate(dict.fromkeys(example.table for example in self.loaded))}
+        self.examples = sorted(self.loaded, key=lambda example: order[example.table])[:size]
+
+    def load(self, split: str) -> list[Example]:
+        return self.examples if split == "train" else []
+
+
+def time_data(config: Config, size: int) -> Clock:
+    clock = Clock()
+    with long_lived():
+        dataset = clock.time(
+            "Loading the training split", "questions", lambda own: len(own.loaded), lambda: _open(config, size)
+        )
+        examples = dataset.examples
+        graphs = clock.time(
+            "Linking, with typing the tables", "questions", len, lambda: list(map(dataset.graph, examples))
+        )
+        pairs = list(zip(graphs, examples, strict=True))
+        routes = clock.time("Search", "questions", len, lambda: [explore(g, e.answer, config.search) for g, e in pairs])
+    programs = [(graph.program(route), graph.table) for graph, own in zip(graphs, routes, strict=True) for route in own]
+    database = DuckDBExecutor()
+    clock.time("Interpreter", "programs", len, lambda: [interpret(*pair) for pair in programs])
+    clock.time("DuckDB", "programs", len, lambda: [database(*pair) for pair in programs[:size]])
+    return clock
+
+
+def time_training(config: Config, size: int, device: torch.device) -> Clock:
+    """One epoch of each kind, from an untrained policy. Its beams are wider than a trained one's, and slower."""
+    clock, corpus = Clock(), Corpus(_open(config, size))
+    config = replace(config, train=replace(config.train, epochs=1, rerank_epochs=0))
+
+    def epoch(stage: str, own: Config) -> Trainer:
+        trainer = Trainer(own, corpus, device)
+        clock.time(
+            stage,
+            "questions",
+            len(trainer.problems.memories),
+            lambda: [trainer.train_step() for _ in range(trainer.total_steps)],
+        )
+        return trainer
+
+    Trainer(config, corpus, device).train_step()  # The first step of a process pays for imports and allocations.
+    for name in reversed(OBJECTIVES):
+        trainer = epoch(f"Training step, `{name}`", replace(config, objective=replace(config.objective, name=name)))
+    batches = [trainer.problems.batch(step) for step in range(trainer.total_steps)]
+    questions = sum(map(len, batches))
+    clock.time("The bare encoder", "questions", questions, lambda: [_encode(trainer.policy, b) for b in batches])
+    epoch(
+        "Training step with the dual loop",
+        replace(config, labeled_fraction=1.0, dual=replace(config.dual, enabled=True, start=0.0)),
+    )
+    inputs = [problem.input for batch in batches for problem in batch]
+    predictions = clock.time("Beam inference", "questions", len, lambda: predict(trainer.policy, inputs))
+    programs: list[Program] = [prediction.program for prediction in predictions]
+    answers = [problem.answer for batch in batches for problem in batch]
+    scored = zip(answers, programs, inputs, strict=True)
+    clock.time(
+        "Scoring answers", "questions", len, lambda: [a.matches(interpret(p, i.graph.table)) for a, p, i in scored]
+    )
+    return clock
+
+
+def _open(config: Config, size: int) -> _Slice:
+    return _Slice(open_dataset(config.dataset, Path(config.data) if config.data else None), size)
+
+
+def _encode(policy: Policy, batch: Sequence[Problem]) -> None:
+    """Forward and backward."""
+    tokens = torch.as_tensor(pad([problem.input.tokens for problem in batch]), device=policy.device).long()
+    lengths = torch.tensor([len(problem.input.tokens) for problem in batch], device=policy.device)
+    mask = torch.arange(tokens.shape[1], device=policy.device) < lengths[:, None]
+    with mixed_precision(policy.device):
+        states = policy.encoder(inputs_embeds=policy.encoder.get_input_embeddings()(tokens), attention_mask=mask)
+    states.last_hidden_state.float().square().mean().backward()
+    policy.zero_grad()

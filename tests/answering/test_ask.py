@@ -1,0 +1,148 @@
+"""The packaged model on tables of the kinds that users bring."""
+
+import io
+import json
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import duckdb
+import pandas as pd
+import pytest
+from pyarrow import csv
+
+import nlprog
+from executors.values import render
+from nlprog.speed.asking import sales
+
+CREWS = """Crew,Depot,Started,Jobs,Takings,Remark
+Ångström Roofing,Hull,2019-03-04,12,"$1,200.50",
+Bexley & Daughters,York,2021-07-19,30,$900.00,"{long}"
+Corvid Glass,Hull,2021-11-02,7,"$4,000.00",Fine
+Dunlin Glass,Leeds,2023-01-25,19,$75.25,
+Total,,,68,"$6,175.75",
+""".format(long=(LONG := "The ladder was found to be short, so they went back for another one. " * 9 + "Done."))
+
+
+@pytest.fixture(scope="module")
+def model():
+    return nlprog.load(device="cpu")
+
+
+@pytest.fixture
+def crews(tmp_path):
+    (tmp_path / "crews.csv").write_text(CREWS, "utf-8")
+    return tmp_path / "crews.csv"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("What are the total takings?", ["6175.75"]),
+        ("Which depot is Angstrom Roofing in?", ["Hull"]),
+        ("How many crews started in 2021?", ["2"]),
+        ("What is the remark for Bexley & Daughters?", [LONG]),
+        ("jobs by depot", [["Hull", "19"], ["York", "30"], ["Leeds", "19"]]),
+        ("How many jobs does Pelican Drains have?", []),
+        ("Which depot is Pelican Glass in?", []),
+        ("How many crews are in Bristol?", ["0"]),
+        ("Which crew started on 2020-05-06?", []),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_ordinary_questions(question, answer, model, crews):
+    assert model.ask(crews, question).answer == answer
+
+
+def test_notes_say_what_was_left_out_matched_loosely_or_not_found(model, crews):
+    loose, absent = model.ask_many(crews, ["How many jobs does Corved Glass have?", "What depot is Pelican in?"])
+    assert loose.answer == ["7"] and "The total row was left out." in loose.notes
+    assert any("loosely" in note and "Corvid Glass" in note for note in loose.notes)
+    assert str(absent).startswith("no match") and any('"Pelican"' in note for note in absent.notes)
+
+
+@pytest.mark.parametrize(("dialect", "connect"), [("duckdb", duckdb.connect), ("sqlite", sqlite3.connect)])
+def test_the_printed_sql_gives_the_printed_answer_on_the_saved_table(dialect, connect, run, crews, tmp_path):
+    questions = [
+        "Which depots are listed?",
+        "takings by depot",
+        "Which crews started after 2020?",
+        "What is the total jobs?",
+    ]
+    flags = ["--save-db", tmp_path / "out.db", "--dialect", dialect, "--json"]
+    lines = [json.loads(line) for line in run("ask", crews, *questions, *flags).out.splitlines()]
+    assert [line["question"] for line in lines] == questions
+    with closing(connect(tmp_path / "out.db")) as connection:
+        for line in lines:
+            rows = [
+                [c if isinstance(c, str) else render(float(c)) for c in row]
+                for row in connection.execute(line["sql"]).fetchall()
+            ]
+            assert [row if row[1:] else row[0] for row in rows] == line["answer"]
+    assert "exists already" in run.fails("ask", crews, "How many crews?", *flags)
+
+
+def test_questions_come_from_standard_input_and_a_bad_one_does_not_stop_the_rest(run, crews, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO(f"{'word ' * 300}\n\nHow many crews are there?\n"))
+    with pytest.raises(SystemExit, match="2"):
+        run("ask", crews, "--json")
+    refused, answered = map(json.loads, run.capsys.readouterr().out.splitlines())
+    assert "200 words" in refused["error"] and answered["answer"] == ["4"]
+
+
+def test_unclear_dates_stop_only_the_questions_that_depend_on_them(run, tmp_path):
+    (table := tmp_path / "t.csv").write_text(
+        "Shop,Opened,Staff\nAsh,01/02/2024,3\nBirch,03/01/2024,5\nCedar,04/05/2024,9\n"
+    )
+    assert run.json("ask", table, "What is the total staff?")["answer"] == ["17"]
+    assert "--day-first" in run.fails("ask", table, "Which shop opened earliest?")
+    for flag, shop in (("--day-first", "Birch"), ("--month-first", "Ash")):
+        assert run.json("ask", table, "Which shop opened earliest?", flag)["answer"] == [shop]
+        assert run.json("ask", table, "Which shop opened on 01/02/2024?", flag)["answer"] == ["Ash"]
+
+
+def test_a_long_table_is_answered_from_all_of_its_rows(model, tmp_path):
+    frame = sales(12_000)
+    csv.write_csv(frame, tmp_path / "long.csv")
+    table, last = nlprog.read(tmp_path / "long.csv"), frame.slice(11_999).to_pylist()[0]
+    assert model.ask(table, "What is the email of Zebulon Quist?").answer == [last["email"]]
+    assert model.ask(table, "How many sales have more than 45 items?").answer == [
+        str(sum(n > 45 for n in frame["items"].to_pylist()))
+    ]
+    assert model.ask(table, "What is the cost of Zebulon Smith?").answer == []
+
+
+def test_the_right_column_is_found_among_three_hundred(model):
+    frame = sales(20, columns=300).to_pandas().assign(humidity=range(100, 120))
+    assert model.ask(frame, "What is the humidity of Zebulon Quist?").answer == ["119"]
+    assert model.ask(frame, "What is the total metric_217?").answer == [str(frame["metric_217"].sum())]
+
+
+def test_cells_stay_text_in_a_notebook_and_a_terminal(model):
+    frame = pd.DataFrame({"Shop": ["<script>x</script>\x1b[2J", "Elm"], "Staff": [9, 2]})
+    result = model.ask(frame, "Which shop has the most staff?")
+    assert result.answer == [frame["Shop"][0]]
+    assert "<script>" not in result._repr_html_() and "\x1b" not in str(result)
+
+
+def test_bad_arguments_are_named(model, run, tmp_path):
+    for table, question in ((42, "what?"), (pd.DataFrame({"a": []}), "what?"), (pd.DataFrame({"a": [1]}), None)):
+        with pytest.raises(nlprog.InputError):
+            model.ask(table, question)
+    (tmp_path / "t.csv").write_text("a,b\n")
+    assert "header but no rows" in run.fails("ask", tmp_path / "t.csv", "How many?")
+
+
+def test_asking_does_not_import_transformers(crews):
+    code = "import nlprog, sys; nlprog.load().ask(sys.argv[1], 'How many?'); sys.exit('transformers' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code, crews]).returncode == 0
+
+
+def test_fine_tuning_from_python_starts_from_the_packaged_model_and_lists_unsolved_questions(crews, tmp_path):
+    pairs = [("How many crews are there?", "4"), ("Who is best?", "Nobody at all")]
+    lines = (json.dumps({"table": "crews.csv", "question": q, "answer": [a]}) for q, a in pairs)
+    (tmp_path / "train.jsonl").write_text("\n".join(lines))
+    tuned = nlprog.fit(tmp_path, tmp_path / "run", init="packaged", settings={"train.epochs": 1}, device="cpu")
+    assert tuned.ask(crews, "Which crew has the most jobs?").answer == ["Bexley & Daughters"]
+    assert json.loads((tmp_path / "run" / "unsolved.jsonl").read_text())["id"] == "train.jsonl:2"

@@ -1,0 +1,85 @@
+import msgspec
+import pytest
+import torch
+
+from nlprog.architectures.config import ArchitectureConfig
+from nlprog.architectures.gated_attention import GatedAttention
+from nlprog.architectures.question_update import QuestionUpdate
+from nlprog.architectures.review import margin_loss
+from nlprog.architectures.value_iteration import ValueIteration, draw_map
+from nlprog.policy.beam import predict
+from nlprog.policy.store import load_policy, new_policy, save_policy
+from nlprog.search.grammar import Grammar
+from nlprog.search.graph import Graph
+from nlprog.training.run import Run
+from tests.spaces import TINY, small_space, step_by_step
+
+NAMES = ArchitectureConfig.__struct_fields__
+
+
+def policy_with(name, graph):
+    torch.manual_seed(0)
+    policy = new_policy(msgspec.structs.replace(TINY, extras=ArchitectureConfig(**{name: 2})), [graph]).eval()
+    for weight in policy.extras.parameters():
+        torch.nn.init.normal_(weight, std=0.3)
+    return policy
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_keeps_a_distribution_over_programs_and_gets_a_gradient(name):
+    graph = small_space()[1].graph
+    policy = policy_with(name, graph)
+    log_probs = torch.stack(list(step_by_step(policy, policy.prepare(graph)).values()))
+    assert log_probs.exp().sum().item() == pytest.approx(1, abs=1e-5)
+    log_probs[0].backward()
+    assert any(weight.grad is not None and weight.grad.any() for weight in policy.extras.parameters())
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_ignores_padding_and_survives_saving(name, medals, tmp_path):
+    graph, longer = small_space()[1].graph, Graph("which nation in the north has the most gold?", medals, Grammar())
+    policy = policy_with(name, graph)
+    (alone,) = predict(policy, [policy.prepare(graph)])
+    save_policy(policy, tmp_path)
+    loaded = load_policy(tmp_path)
+    padded, _ = predict(loaded, [loaded.prepare(graph), loaded.prepare(longer)])
+    assert (padded.program, padded.probability) == (alone.program, pytest.approx(alone.probability, abs=0.02))
+
+
+def test_all_four_train_together(run, tiny, tmp_path):
+    run("train", *tiny, *(f"--set=policy.extras.{name}=2" for name in NAMES), "--out", tmp_path / "run")
+    rewards = [record["train/reward"] for record in Run(tmp_path / "run").metrics() if "train/reward" in record]
+    assert rewards[-1] > rewards[0]
+
+
+@pytest.mark.parametrize(("backups", "value"), [(1, 0.0), (2, 4.0), (3, 4.0)])
+def test_a_reward_one_step_away_takes_two_backups_to_reach_the_root(backups, value):
+    """Every step costs 1, and only an output from Ajax's row pays: 5."""
+    features = small_space()[1].features
+    ajax = draw_map(features).states[0b001]
+
+    def score(goals, owners, options, grid):
+        ends = [[features.graph.moves[i].role == 2 for i in own.moves] for own in options]
+        rewards = [5.0 * (state == ajax) if end else -1.0 for state, own in enumerate(ends) for end in own]
+        return torch.tensor(rewards), torch.tensor([i for i, own in enumerate(ends) for _ in own]).numpy()
+
+    assert ValueIteration(4, backups)(torch.zeros(1, 4), [features], score).values[0].item() == value
+
+
+def test_gated_attention_changes_the_tables_tokens_alone():
+    reader, states = GatedAttention(4, 2), torch.randn(1, 5, 4)
+    torch.nn.init.normal_(reader.outputs)
+    changed = (reader(states, torch.ones(1, 2, dtype=torch.bool)) != states).any(2)
+    assert changed.tolist() == [[False, False, True, True, True]]
+
+
+def test_the_question_update_does_not_depend_on_the_columns_order():
+    update, question, columns = QuestionUpdate(4, 2), torch.randn(1, 4), torch.randn(1, 3, 4)
+    real = torch.ones(1, 3, dtype=torch.bool)
+    assert torch.allclose(update(question, columns, real), update(question, columns.flip(1), real), atol=1e-6)
+
+
+def test_the_reviews_margin_loss_is_torchs_up_to_its_divisor():
+    scores, present = torch.randn(1, 5), torch.tensor([[True, False, True, False, False]])
+    theirs = torch.nn.functional.multilabel_margin_loss(scores, torch.tensor([[0, 2, -1, -1, -1]]))
+    assert margin_loss(scores, present).item() == pytest.approx(theirs.item() * 5 / (2 * 3))

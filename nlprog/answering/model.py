@@ -12,7 +12,7 @@ from executors.table import Table
 from executors.values import answer_items
 from executors.wording import in_words
 from nlprog.answering.ensemble import Ensemble
-from nlprog.answering.honesty import keeping_names, notes_on
+from nlprog.answering.honesty import doubting_stray_numbers, keeping_names, notes_on
 from nlprog.answering.result import Result
 from nlprog.answering.source import Source
 from nlprog.policy.beam import Weighed
@@ -54,7 +54,7 @@ class Model:
         return results
 
     def _result(self, question: str, beam: Sequence[Weighed], table: Table, dialect: str) -> Result:
-        beam = [weighed for weighed in keeping_names(beam) if _fits(weighed[0].program, table)]
+        beam = [weighed for weighed in keeping_names(doubting_stray_numbers(beam)) if _fits(weighed[0].program, table)]
         if not beam:
             raise InputError(f"no program for {question!r} runs on the whole table; try other words")
         program, confidence = self._ensemble.choose(beam)

@@ -11,16 +11,10 @@ from executors.values import FIGURES, date_of
 
 class Source:
     def __init__(self, table: object, name: str | None = None, *, day_first: bool | None = None) -> None:
-        """`table` is a path or a frame. `name` picks a workbook's sheet or a database's table."""
+        """`table` is a path, a frame or a `Table`. `name` picks a workbook's sheet or a database's table."""
         self.doubt = ""
         """Why there are two readings."""
-        with blaming(table):
-            sheet = read_sheet(table, name)
-            try:
-                self.readings = [table_in(sheet, day_first=day_first, compact=True)]
-            except AmbiguousDates as error:
-                self.doubt = str(error)
-                self.readings = [table_in(sheet, day_first=order, compact=True) for order in (True, False)]
+        self.readings = [table] if isinstance(table, Table) else self._read(table, name, day_first)
         shown = {column.day_first for column in self.readings[0].columns} - {None}
         self._day_first = day_first if day_first is not None or self.doubt or len(shown) != 1 else shown.pop()
 
@@ -32,6 +26,15 @@ class Source:
         orders = [True, False] if self._day_first is None else [self._day_first] * 2
         questions = [_with_iso_dates(question, order) for order in orders]
         return list(dict.fromkeys(zip(questions, (self.readings[0], self.readings[-1]), strict=True)))
+
+    def _read(self, table: object, name: str | None, day_first: bool | None) -> list[Table]:
+        with blaming(table):
+            sheet = read_sheet(table, name)
+            try:
+                return [table_in(sheet, day_first=day_first, compact=True)]
+            except AmbiguousDates as error:
+                self.doubt = str(error)
+                return [table_in(sheet, day_first=order, compact=True) for order in (True, False)]
 
 
 def _with_iso_dates(question: str, day_first: bool) -> str:

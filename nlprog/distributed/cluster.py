@@ -16,7 +16,11 @@ T = TypeVar("T")
 MAX_DEATHS = 3
 """An actor that dies more often than this stops the work."""
 _START_SECONDS = 120
-_SETTINGS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0", "RAY_NUM_REDIS_GET_RETRIES": "3"}
+_SETTINGS = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
+    "RAY_NUM_REDIS_GET_RETRIES": "3",
+}
 """No usage reports, GPUs left visible, and few tries at a cluster that does not answer."""
 _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 """Despite its name, on any system this makes Ray bind 127.0.0.1 and not the machine's own address."""

@@ -71,7 +71,8 @@ def beam_search(policy: Policy, reading: Reading, inputs: Sequence[Input], width
 @torch.no_grad()
 def weigh(policy: Policy, inputs: Sequence[Input], critic: Critic | None = None) -> list[list[Weighed]]:
     """Each question's beam, with each candidate's share of it. A critic adds to the log-probabilities."""
-    policy.eval()
+    if policy.training:
+        policy.eval()
     weighed = {}
     order = sorted(range(len(inputs)), key=lambda i: len(inputs[i].tokens))
     for start in range(0, len(order), _BATCH):

@@ -59,6 +59,10 @@ class Reranker(nn.Module):
         self.score = nn.Sequential(nn.LayerNorm(width), nn.Dropout(dropout), nn.Linear(width, width), nn.GELU(), last)
         self.silence()
 
+    @property
+    def is_silent(self) -> bool:
+        return not self.score.get_parameter("4.weight").any()
+
     def silence(self) -> None:
         """Make every correction zero."""
         nn.init.zeros_(self.score.get_parameter("4.weight"))

@@ -77,6 +77,12 @@ def similar_word(word: str, column: Column) -> str | None:
     return best if close else None
 
 
+def shares_only_a_start(word: str, others: Sequence[str]) -> bool:
+    """Whether `word` starts as one of the others does, though neither is the other cut short or mistyped."""
+    alike = [other for other in others if other[:MIN_PREFIX] == word[:MIN_PREFIX]]
+    return bool(alike) and not any(word.startswith(o) or o.startswith(word) or OSA.distance(word, o) < 2 for o in alike)
+
+
 def abbreviates(short: str, word: str) -> bool:
     """Whether `short` could stand for `word`, as "pts" does for "points" and "qty" for "quantity"."""
     letters = iter(word)

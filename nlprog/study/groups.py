@@ -11,7 +11,7 @@ from typing import NamedTuple
 from executors.errors import InputError
 from executors.values import render
 from nlprog.study.variants import ABLATIONS
-from nlprog.training.config import Config, flatten
+from nlprog.training.config import Config, significant
 from nlprog.training.run import Run
 
 _LAST_LINES = 3
@@ -81,7 +81,7 @@ def _spell(value: object) -> str:
 
 
 def _settings(config: Config) -> dict[str, object]:
-    return {key: value for key, value in flatten(config).items() if key not in ("seed", "data")}
+    return {key: value for key, value in significant(config).items() if key != "seed"}
 
 
 def _final(run: Run) -> dict[str, float]:

@@ -112,7 +112,7 @@ class Config(Settings, frozen=True):
 def load_config(source: str | None, assignments: Sequence[str] = (), **flags: Any) -> Config:
     """Combine a preset or TOML file, then `key=value` assignments, then flags that are not None.
 
-    A file may name a preset as `extends`. Its `[when.NAME]` tables apply only to the dataset or objective NAME.
+    A file may name a preset as `extends`. Its `[when.NAME]` tables apply only to the dataset, objective or init NAME.
     """
     overrides = [*map(_parse_assignment, assignments), *(_nest(k, v) for k, v in flags.items() if v is not None)]
     if source is None:
@@ -124,7 +124,7 @@ def load_config(source: str | None, assignments: Sequence[str] = (), **flags: An
     for layer, when in zip(layers, conditions, strict=True):
         if not isinstance(when, dict) or not all(isinstance(table, dict) for table in when.values()):
             raise InputError(f"{source}: `when` holds tables such as [when.wikisql.train]")
-        stacked += [layer, when.get(plain.dataset, {}), when.get(plain.objective.name, {})]
+        stacked += [layer, *(when.get(name, {}) for name in (plain.dataset, plain.objective.name, plain.init))]
     config = _build([*stacked, *overrides])
     # Paths are made absolute, so that a run can be resumed from any folder.
     mix = msgspec.structs.replace(config.mix, **_absolute(config.mix, "dataset", "data"))
@@ -136,10 +136,15 @@ def flatten(config: Config) -> dict[str, Any]:
     return dict(_flatten(msgspec.to_builtins(config)))
 
 
+def significant(config: Config) -> dict[str, Any]:
+    """The settings that can change a run's result."""
+    idle = ("data", "mix.data", "train.keep_prepared", "train.actor_timeout")
+    settings = flatten(config if config.dual.enabled else msgspec.structs.replace(config, dual=DualConfig()))
+    return {key: value for key, value in settings.items() if key not in idle}
+
+
 def differences(old: Config, new: Config) -> Iterator[str]:
-    before, after = flatten(old), flatten(new)
-    for key in ("data", "mix.data", "train.keep_prepared", "train.actor_timeout"):  # They change no result.
-        del before[key]
+    before, after = significant(old), significant(new)
     return (f"{key} was {before[key]!r} and is now {after[key]!r}" for key in before if before[key] != after[key])
 
 

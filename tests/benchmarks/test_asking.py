@@ -5,16 +5,15 @@ import os
 import subprocess
 import sys
 import time
+from itertools import groupby
 from pathlib import Path
 from statistics import fmean, median
 
 import pytest
-import torch
 from pyarrow import csv
 
 import nlprog
-from executors import SetAnswer, answer_items, interpret
-from nlprog.answering.ensemble import Ensemble
+from executors import SetAnswer
 from nlprog.data.deletion import without_named_rows
 from nlprog.data.wtq import WikiTableQuestions
 from nlprog.search.linking import LinkKind
@@ -49,24 +48,25 @@ def test_ordinary_questions():
 
 
 def test_lookups_with_their_rows_deleted(benchmark_file):
-    dataset, ensemble = (
-        WikiTableQuestions(benchmark_file("WikiTableQuestions.zip")),
-        Ensemble([Path(MODEL)], torch.device("cpu")),
-    )
+    dataset, model = WikiTableQuestions(benchmark_file("WikiTableQuestions.zip")), nlprog.load(MODEL, device="cpu")
 
-    def no_match(examples):
-        predictions = ensemble.predict(list(map(dataset.graph, examples)))
-        return [not answer_items(interpret(p.program, e.table)) for e, p in zip(examples, predictions, strict=True)]
+    def answers(examples):
+        found = {}
+        for table, own in groupby(sorted(examples, key=lambda e: id(e.table)), lambda e: e.table):
+            ids, questions = zip(*((e.id, e.question) for e in own), strict=True)
+            found |= zip(ids, model.ask_many(nlprog.read(table, day_first=False), questions), strict=True)
+        return {key: result.answer for key, result in found.items()}
 
     dev = dataset.load("dev")
-    intact = dict(zip((example.id for example in dev), no_match(dev), strict=True))
-    print(f"\nno match for {fmean(intact.values()):.1%} of all {len(dev):,} intact questions")
+    intact = {key: not answer for key, answer in answers(dev).items()}
+    print(f"\nno match for {fmean(intact.values()):.2%} of all {len(dev):,} intact questions")
     for name, loosest in (("a whole cell", LinkKind.EQUAL_VALUE), ("any word of a cell", LinkKind.WORD)):
         deletions = filter(None, (without_named_rows(example, dataset.graph(example), loosest) for example in dev))
-        lookups = [deletion for deletion in deletions if not deletion.answer.items]
-        before = fmean(intact[lookup.id] for lookup in lookups)
-        print(f"{len(lookups)} lookups of {name}: no match for {fmean(no_match(lookups)):.1%}; intact, {before:.1%}")
-    assert fmean(intact.values()) <= 0.02
+        found = answers([deletion for deletion in deletions if not deletion.answer.items])
+        empty, zero = (fmean(answer == wanted for answer in found.values()) for wanted in ([], ["0"]))
+        before = fmean(intact[key] for key in found)
+        print(f"{len(found)} lookups of {name}: no match for {empty:.1%}, 0 for {zero:.1%}; intact, {before:.1%}")
+        assert empty > 0.7 and before <= 0.02
 
 
 @pytest.mark.parametrize("rows", [100_000, 1_000_000])

@@ -32,7 +32,9 @@ def test_shuffling_moves_whole_columns_and_leaves_the_question(medals):
 
 
 def test_resampling_drops_a_program_that_is_right_by_luck():
-    rows = [["ABCDE"[i] * 3, str(wins), str(age)] for i, (wins, age) in enumerate([(3, 5), (1, 9), (2, 7), (4, 6), (9, 2)])]
+    rows = [
+        ["ABCDE"[i] * 3, str(wins), str(age)] for i, (wins, age) in enumerate([(3, 5), (1, 9), (2, 7), (4, 6), (9, 2)])
+    ]
     graph = Graph("which team has the most wins?", Table(["Team", "Wins", "Age"], rows), Grammar())
     kept, everything = (
         [str(graph.program(route)) for route in explore(graph, SetAnswer(["EEE"]), SearchConfig(resamples=n))]

@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from nlprog.training.config import Config, flatten
 from tests.executors import reference
 
@@ -11,11 +13,12 @@ def test_the_operator_reference_is_current():
 
 
 def test_every_setting_is_documented():
-    page = (DOCS / "training.md").read_text("utf-8")
+    page = "".join((DOCS / name).read_text("utf-8") for name in ("training.md", "dual.md"))
     assert [key for key in flatten(Config()) if f"`{key}`" not in page] == []
 
 
-def test_the_scoring_example_prints_what_the_page_says(capsys):
-    code = (DOCS / "sql.md").read_text("utf-8").split("```python\n")[1].split("```")[0]
+@pytest.mark.parametrize("page", ["sql.md", "asking.md"])
+def test_the_example_prints_what_the_page_says(page, capsys):
+    code = (DOCS / page).read_text("utf-8").split("```python\n")[1].split("```")[0]
     exec(code, {})
     assert capsys.readouterr().out.splitlines() == [line[2:] for line in code.splitlines() if line.startswith("# ")]

@@ -3,10 +3,15 @@
 import re
 from collections.abc import Callable, Collection
 
+from executors.files.spelling import mostly_figures
 from executors.text import MONTHS
 from executors.values import Date, full_year, tidy
 
 _SCALES = {"": 1.0, "k": 1e3, "m": 1e6, "b": 1e9, "bn": 1e9}
+_OTHER_MONTHS = """januar janvier janv enero ene, februar février févr febrero, märz mär mrz mars marzo,
+    avril avr abril abr, mai mayo, juni juin junio, juli juillet juil julio, août agosto ago, septembre septiembre,
+    oktober okt octobre octubre, novembre noviembre, dezember dez décembre déc diciembre dic"""
+_ANY_MONTHS = MONTHS | {name: n for n, names in enumerate(_OTHER_MONTHS.split(","), 1) for name in names.split()}
 _Key = Date | float
 
 
@@ -23,8 +28,16 @@ _FORMATS: tuple[tuple[str, str, Callable[[re.Match[str]], _Key]], ...] = (
         lambda m: Date(full_year(int(m[3])), MONTHS[m[2].lower()], int(m[1] or 0)),
     ),
     (
+        rf"([0-3]?\d)\.? ?(?:de )?({'|'.join(_ANY_MONTHS)})\.? ?(?:de )?([12]\d{{3}})",
+        "",
+        lambda m: Date(int(m[3]), _ANY_MONTHS[m[2].lower()], int(m[1])),
+    ),
+    (r"(0?[1-9]|1[0-2])/([12]\d{3})", "", lambda m: Date(int(m[2]), int(m[1]))),
+    (r"Q([1-4])[ /-]?([12]\d{3})", "", lambda m: Date(int(m[2]), 3 * int(m[1]) - 2)),
+    (r"([12]\d{3})[ /-]?Q([1-4])", "", lambda m: Date(int(m[1]), 3 * int(m[2]) - 2)),
+    (
         r"(-?)[$€£¥]?(\d{1,15}(?:\.\d{1,9})?)((?-i:[kKMB]|bn)?)",
-        r"[$€£¥].*\D$|\dK",
+        r"[$€£¥].*\D$|\d[kK]",
         lambda m: tidy(float(m[1] + m[2]) * _SCALES[m[3].lower()]),
     ),
     (r"(?=\d)(?:(\d{1,6})h ?)?(?:(\d{1,6})m ?)?(?:(\d{1,6})s)?", r"h ?\d+m", _elapsed),
@@ -33,7 +46,8 @@ _MONTH = re.compile(r"([12]\d{3})-(0[1-9]|1[0-2])", re.ASCII)
 
 
 def formatted_keys(cells: Collection[str]) -> dict[str, _Key]:
-    """Each cell's date or number if all of them share one of these formats, and otherwise nothing."""
+    """Each cell's date or number if all that have a digit share one of these formats, and otherwise nothing."""
+    cells = mostly_figures(cells)
     for pattern, sign, read in _FORMATS:
         whole = re.compile(pattern, re.ASCII | re.IGNORECASE)
         if all(map(whole.fullmatch, cells)) and any(re.search(sign, cell) for cell in cells):

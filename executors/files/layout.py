@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -32,8 +34,11 @@ def find_table(sheet: Sheet) -> tuple[list[str], list[Cells], list[int]]:
     def glance(positions: Any) -> list[tuple[str, ...]]:
         return list(zip(*(column.take(positions).to_pylist() for column in columns), strict=True))
 
+    above: tuple[str, ...] = ()
     if sheet.typed is None:
-        rows = rows[_header_position(glance(rows[:_TITLE_ROWS])) :]
+        opening = glance(rows[:_TITLE_ROWS])
+        position = _header_position(opening)
+        rows, above = rows[position:], opening[position - 1] if position else ()
         for row in reversed(glance(rows[2:][-_TITLE_ROWS:]) if len(columns) > 1 else []):
             if any(row[1:]) or not _FOOTNOTE.match(row[0]):
                 break
@@ -49,15 +54,19 @@ def find_table(sheet: Sheet) -> tuple[list[str], list[Cells], list[int]]:
         repeats_header &= np.asarray(pc.equal(column, name))
     rows = rows[1:][~repeats_header[rows[1:]]]
     if sheet.typed is None and _continues_header(list(zip(*first_rows, strict=True))):
-        header, rows = (
-            tuple(f"{top} {under}".strip() for top, under in zip(header, first_rows[0], strict=True)),
-            rows[1:],
-        )
+        header, rows = _joined(header, first_rows[0]), rows[1:]
+    elif sum(map(bool, above)) > 1 and len(set(filter(None, header))) < sum(map(bool, header)):
+        # Headers that repeat under spanning ones, as in Units and Amount under each year.
+        header = _joined(accumulate(above, lambda left, own: own or left), header)
     if not len(rows):
         raise InputError("it has a header but no rows")
     cells = [Cells(column.take(rows)) for column in columns]
     used = [i for i, own in enumerate(cells) if header[i] or len(own.distinct) > 1 or own.at([0])[0]]
     return [header[i] for i in used], [cells[i] for i in used], used
+
+
+def _joined(tops: Iterable[str], unders: Iterable[str]) -> tuple[str, ...]:
+    return tuple(" ".join(dict.fromkeys(pair)).strip() for pair in zip(tops, unders, strict=True))
 
 
 def _trimmed(column: pa.Array) -> pa.Array:

@@ -8,12 +8,13 @@ from pathlib import Path
 from executors.errors import InputError
 from executors.files import typed_files
 from executors.files.csv_table import read_csv
+from executors.files.excel import read_excel
 from executors.files.frames import from_frame
 from executors.files.sheet import MAX_BYTES, Sheet
 from executors.files.tidy import table_in
 from executors.table import Table
 
-_UNREAD = {".xls": ".xlsx", ".xlsb": ".xlsx", ".ods": ".xlsx", ".numbers": ".xlsx", ".json": "JSON Lines (.jsonl)"}
+_UNREAD = dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers", ".html", ".pdf"), ".xlsx") | {".json": "JSON Lines"}
 
 
 def read_table(source: object, name: str | None = None, *, day_first: bool | None = None) -> Table:
@@ -40,7 +41,7 @@ def read_sheet(source: object, name: str | None) -> Sheet:
     if not opening:
         raise InputError("it is empty")
     if suffix in (".xlsx", ".xlsm"):
-        return typed_files.read_excel(path, name)
+        return read_excel(path, name)
     if suffix in _UNREAD:
         raise InputError(f"{suffix} files are not read; save it as {_UNREAD[suffix]} or CSV")
     if name:

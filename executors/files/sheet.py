@@ -62,6 +62,12 @@ def value_text(value: object) -> str:
     """A typed value as a person would write it."""
     if isinstance(value, datetime.datetime):
         return value.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(abs(value.total_seconds()), 60)
+        clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
+        return f"-{clock}" if value.days < 0 else clock
+    if isinstance(value, dict):
+        return ", ".join(map(value_text, value.values()))
     if isinstance(value, Decimal):
         return f"{value:f}" if value.is_finite() else ""
     if isinstance(value, list | tuple):

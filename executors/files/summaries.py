@@ -14,9 +14,12 @@ from executors.long.cells import Cells
 from executors.table import row_label, total_rows
 from executors.values import first_number
 
-_SUM = re.compile(r"(?:.*[\s-])?(?:sub)?totals?:?|totals?\s.*|sum|all", re.IGNORECASE)
+_SUM_WORDS = (
+    "sum|all(?: .*)?|overall|gesamt.*|insgesamt|(?:zwischen)?summe|totaal|totale|somme|suma|razem|итого|合[计計]"
+)
+_SUM = re.compile(rf"(?:.*[\s-])?(?:sub)?totals?:?|totals?\s.*|(?:{_SUM_WORDS}):?", re.IGNORECASE)
 _MEAN = re.compile(r"(?:.*\s)?(?:average|mean|avg):?", re.IGNORECASE)
-_HINT = "(?i)total|^(sum|all|career|overall)$|(average|mean|avg):?$"
+_HINT = f"(?i)total|^({_SUM_WORDS}|career):?$|(average|mean|avg):?$"
 _MAX_CLAIMS = 5000
 """A label that more rows than this bear is a category."""
 
@@ -24,7 +27,8 @@ _MAX_CLAIMS = 5000
 def summary_rows(columns: Sequence[Cells]) -> set[int]:
     """Rows such as "North Total", "Sum" or "Average" whose figure bears the label out, and what trails the last one.
 
-    A figure may sum up all the rows above it, or those since the summary before. An unlabelled last row may too.
+    A figure may sum up all the rows above it, or those since the summary before. An unlabelled row may too, if
+    it sums up several, and a first row may sum up the rest.
     """
 
     @cache
@@ -37,23 +41,27 @@ def summary_rows(columns: Sequence[Cells]) -> set[int]:
         pairs = np.stack([np.nan_to_num(numbers), ~np.isnan(numbers)], 1)[cells.codes]
         return np.pad(pairs.cumsum(0), ((1, 0), (0, 0)))
 
-    def sums_up(position: int, column: int, figure: float, is_mean: bool) -> bool:
+    def sums_up(position: int, column: int, figure: float, is_mean: bool, least: int) -> bool:
         above, earlier = running(column), np.array(found, int)
-        whole = above[position] - (above[earlier + 1] - above[earlier]).sum(0)
+        whole = above[position] - (above[earlier + 1] - above[earlier]).sum(0) if position else above[-1] - above[1]
         section = above[position] - above[found[-1] + 1 if found else 0]
+        tolerance = 0.005 if is_mean else 1e-6
         return any(
-            count and math.isclose(figure, total / (count if is_mean else 1), rel_tol=0.005 if is_mean else 1e-6)
+            count >= least and math.isclose(figure, total / (count if is_mean else 1), rel_tol=tolerance)
             for total, count in (whole, section)
         )
 
     last, found = len(columns[0].codes) - 1, list[int]()
     for i, row in _claims(columns).items():
         label = row_label(row)
-        is_mean = bool(_MEAN.fullmatch(label))
-        claims = is_mean or _SUM.fullmatch(label) or (not row[0] and not label and i == last and i > 2)
-        figures = ((j, first_number(cell)) for j, cell in enumerate(row) if is_figure(cell))
-        trails = i == last and i - 1 in found and not any(row[1:])
-        if trails or (claims and any(figure and sums_up(i, j, figure, is_mean) for j, figure in figures)):
+        is_mean, is_bare = bool(_MEAN.fullmatch(label)), not row[0] and not label
+        figures = [(j, figure) for j, cell in enumerate(row) if is_figure(cell) and (figure := first_number(cell))]
+        if is_bare and i < last:
+            is_summary = bool(i and figures) and all(sums_up(i, *own, False, 2) for own in figures)
+        else:
+            claims = is_mean or _SUM.fullmatch(label) or (is_bare and i > 2)
+            is_summary = bool(claims) and any(sums_up(i, *own, is_mean, 1 if i else 2) for own in figures)
+        if is_summary or (i == last and i - 1 in found and not any(row[1:])):
             found.append(i)
     return set(found)
 
@@ -67,8 +75,9 @@ def labelled_totals(columns: Sequence[Cells]) -> set[int]:
 
 
 def _claims(columns: Sequence[Cells]) -> dict[int, tuple[str, ...]]:
-    """The last row, and those with a word such as "total"."""
-    hinted = np.zeros(len(columns[0].codes), bool)
+    """The last row, those whose first cell is empty, and those with a word such as "total"."""
+    hinted = columns[0].where(pc.equal(columns[0].distinct, ""))
+    hinted &= hinted.sum() <= _MAX_CLAIMS
     hinted[-1] = True
     for cells in columns:
         if cells.is_few or any(any(map(str.isalpha, text)) for text in cells.texts(cells.sample)):

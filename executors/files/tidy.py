@@ -9,7 +9,13 @@ from executors.column import Column, Kind
 from executors.files.formats import formatted_keys
 from executors.files.layout import BLANK, find_table
 from executors.files.sheet import Sheet, from_rows, value_text
-from executors.files.spelling import date_orders, respell_numbers, respell_serial_dates, unify_labels
+from executors.files.spelling import (
+    date_orders,
+    respell_numbers,
+    respell_serial_dates,
+    respell_short_years,
+    unify_labels,
+)
 from executors.files.summaries import labelled_totals, summary_rows
 from executors.long.cells import Cells
 from executors.long.table import LongTable
@@ -28,8 +34,8 @@ def tidy_table(sheet: Iterable[Sequence[object]], *, european: bool = False) -> 
 def table_in(sheet: Sheet, *, day_first: bool | None = None, compact: bool = False) -> Table:
     """`day_first` settles dates that the sheet leaves open. A `compact` table can run programs but not be searched."""
     header, columns, positions = find_table(sheet)
-    orders = date_orders([[name, *c.texts(c.sample)] for name, c in zip(header, columns, strict=True)], day_first)
     columns = _respell(header, columns, [position in (sheet.typed or ()) for position in positions], sheet.european)
+    orders = date_orders([[name, *c.texts(c.sample)] for name, c in zip(header, columns, strict=True)], day_first)
     summaries, size = summary_rows(columns), len(columns[0].codes)
     if compact and size > LONG:
         return _long_table(header, columns, orders, sorted(summaries | labelled_totals(columns)))
@@ -45,7 +51,7 @@ def _respell(header: list[str], columns: list[Cells], typed: list[bool], europea
     def changes(chosen: list[np.ndarray]) -> list[tuple[np.ndarray, list[str]]]:
         before = [[name, *cells.texts(own)] for name, cells, own in zip(header, columns, chosen, strict=True)]
         numbers = respell_numbers(before, typed, european=european)
-        after = (unify_labels(respell_serial_dates(column))[1:] for column in numbers)
+        after = (unify_labels(respell_short_years(respell_serial_dates(column)))[1:] for column in numbers)
         found = []
         for own, (_, *old), new in zip(chosen, before, after, strict=True):
             changed = [i for i, cell in enumerate(new) if cell != old[i]]

@@ -1,12 +1,8 @@
-"""Files whose cells have types: Excel, Parquet, JSON Lines, DuckDB and SQLite. Each library is imported when needed."""
+"""Files whose cells have types: Parquet, JSON Lines, DuckDB and SQLite. Each library is imported when needed."""
 
-import re
 import sqlite3
-import warnings
-import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import closing
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -15,28 +11,7 @@ import pyarrow as pa
 
 from executors.errors import InputError
 from executors.files.frames import from_arrow
-from executors.files.sheet import MAX_BYTES, MAX_ROWS, Sheet, check_size, from_rows, from_values, value_text
-
-
-def read_excel(path: Path, name: str | None) -> Sheet:
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > 4 * MAX_BYTES:
-                raise InputError(f"it unpacks to more than {4 * MAX_BYTES >> 30} GiB")
-        with (
-            warnings.catch_warnings(action="ignore"),
-            closing(openpyxl.load_workbook(path, True, data_only=True)) as book,
-        ):
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # Some programs write wrong ones, which would cut the sheet short.
-            filled = [s.title for s in book.worksheets if s.sheet_state == "visible" and any(map(any, s.values))]
-            sheet = book[_choose(name, book.sheetnames if name else filled, "sheet")]
-            rows = ([_shown(cell.value, cell.number_format) for cell in row] for row in sheet.rows)
-            return from_rows(rows)._replace(lengths=None)
-    except (zipfile.BadZipFile, KeyError, SyntaxError) as error:
-        raise InputError(f"it is not an Excel workbook ({error})") from None
+from executors.files.sheet import MAX_ROWS, Sheet, check_size, from_values
 
 
 def read_parquet(path: Path) -> Sheet:
@@ -58,7 +33,7 @@ def read_json_lines(path: Path) -> Sheet:
         for number, line in enumerate(lines, 1):
             if line.strip():
                 try:
-                    record = decoder.decode(line.removeprefix("\ufeff".encode()))
+                    record = dict(_flattened(decoder.decode(line.removeprefix("\ufeff".encode()))))
                 except (ValueError, RecursionError) as error:
                     raise InputError(f"line {number} is not a JSON object in UTF-8 ({error})") from None
                 if not record.keys() <= columns.keys():
@@ -79,7 +54,7 @@ def read_duckdb(path: Path, name: str | None) -> Sheet:
         with duckdb.connect(path, read_only=True, config=CLOSED_OFF) as connection:
             found = connection.execute("SELECT table_schema, table_name FROM information_schema.tables").fetchall()
             tables = {own if schema == "main" else f"{schema}.{own}": (schema, own) for schema, own in found}
-            quoted = ".".join(map(_quote, tables[_choose(name, tables, "table")]))
+            quoted = ".".join(map(_quote, tables[choose(name, tables, "table")]))
             return from_arrow(pa.table(connection.sql(f"FROM {quoted} LIMIT {MAX_ROWS + 2}")))
     except duckdb.Error as error:
         raise InputError(str(error).splitlines()[0]) from None
@@ -89,7 +64,7 @@ def read_sqlite(path: Path, name: str | None) -> Sheet:
     listing = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
-            table = _choose(name, [own for (own,) in connection.execute(listing)], "table")
+            table = choose(name, [own for (own,) in connection.execute(listing)], "table")
             cursor = connection.execute(f"SELECT * FROM {_quote(table)} LIMIT {MAX_ROWS + 2}")
             header = [field[0] for field in cursor.description]
             return from_values(header, list(zip(*cursor, strict=True)) or [()] * len(header))
@@ -97,24 +72,23 @@ def read_sqlite(path: Path, name: str | None) -> Sheet:
         raise InputError(str(error)) from None
 
 
-def _choose(name: str | None, names: Collection[str], noun: str) -> str:
+def choose(name: str | None, names: Collection[str], noun: str) -> str:
     if not names:
         raise InputError("it is empty")
     if name in names or (name is None and len(names) == 1):
         return name or next(iter(names))
     problem = f"it has no {noun} {name!r}" if name else f"it has {len(names)} {noun}s"
-    raise InputError(f"{problem}; choose with --table: {', '.join(list(names)[:20])}")
+    raise InputError(f"{problem}; name one (--table): {', '.join(list(names)[:20])}")
+
+
+def _flattened(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """An object's own objects become columns, such as "address city"."""
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from ((f"{key} {inner}", own) for inner, own in value.items())
+        else:
+            yield key, value
 
 
 def _quote(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
-
-
-def _shown(value: object, style: str | None) -> str:
-    """A cell as Excel shows it, where its format changes the meaning: 2.5% for 0.025, or 007 for 7."""
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return value_text(value)
-    number = Decimal(f"{value:.15g}")  # Excel keeps 15 digits, and hides the noise in the rest.
-    if "%" in re.sub(r'"[^"]*"|\\.', "", style or ""):
-        return f"{(100 * number).normalize():f}%"
-    return f"{number:f}".zfill(len(style) if style and re.fullmatch("0+", style) else 0)

@@ -1,11 +1,14 @@
-"""Keeping a question's conditions in its program, and saying what a program took for granted."""
+"""Keeping a question's conditions in its program."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from functools import reduce
 
-from executors.operators import Role
+from executors.errors import InputError
+from executors.interpreter import advance, bind
+from executors.program import Program
 from executors.table import Table
 from executors.text import words
-from executors.values import Phrase, spoken
+from executors.values import spoken
 from nlprog.policy.beam import Weighed
 from nlprog.policy.prefix import Prefix
 from nlprog.policy.reranker import Candidate
@@ -15,25 +18,33 @@ from nlprog.search.linking import LinkKind
 from nlprog.search.moves import Move
 from nlprog.search.question import Span
 
-_LOOSE = (LinkKind.PHRASE, LinkKind.WORD, LinkKind.SIMILAR_WORD)
-_LISTED = 3
 _DOUBT = 0.1
 
 
-def absent_names(graph: Graph) -> list[Span]:
-    """Capitalised words that are in no cell or header. In a question that is all capitalised, case says nothing."""
+def capitalised(graph: Graph, spans: Iterable[Span]) -> list[Span]:
+    """Those that look like names and are not headers. In a question that is all capitalised, case says nothing."""
     tokens = graph.question.tokens
     long_words = [token for token in tokens[1:] if token.isalpha() and len(token) > 3]
     if graph.question.text.isupper() or (len(long_words) > 2 and all(word[0].isupper() for word in long_words)):
         return []
-    named = {position for _, positions in graph.mentions for position in positions}
-    return [span for span in _unknown(graph) if span.start not in {0, *named} and tokens[span.start][0].isupper()]
+    plain = 1 | graph.header_tokens
+    return [span for span in spans if not plain >> span.start & 1 and tokens[span.start][0].isupper()]
+
+
+def dropped_names(candidate: Candidate) -> list[Span]:
+    """Names in the table that the program neither looks up nor implies, as "Corvid Glass" implies "Glass"."""
+    graph = candidate.prefix.features.graph
+    passing = [graph.moves[index].passing for index in candidate.route]
+    links = [link for link in graph.links if link.rows and link.kind <= LinkKind.WORD]
+    met = candidate.prefix.state.used_tokens
+    for link in links:
+        met |= link.span.bits * any(rows and not rows & ~link.rows for rows in passing)
+    return capitalised(graph, dict.fromkeys(link.span for link in links if not link.span.bits & met))
 
 
 def stretched_names(candidate: Candidate) -> list[Span]:
     """Unknown words beside one that only resembles a cell's: "jimmie johnson" is not Johnny Sauter."""
     graph = candidate.prefix.features.graph
-    words_at = {position for _, positions in graph.mentions for position in positions}
     alike = [
         span
         for move in map(graph.moves.__getitem__, candidate.route)
@@ -41,22 +52,18 @@ def stretched_names(candidate: Candidate) -> list[Span]:
         for span in move.spans
         if shares_only_a_start(graph.question.words[span.start], words(spoken(move.step.literals[0])))
     ]
-    touching = (s for s in _unknown(graph) if any(s.end == span.start or s.start == span.end for span in alike))
-    return [span for span in touching if span.start not in words_at]
+    touching = (s for s in unknown_spans(graph) if any(s.end == span.start or s.start == span.end for span in alike))
+    return [span for span in touching if not span.bits & graph.header_tokens]
 
 
 def doubting_stray_numbers(beam: Sequence[Weighed]) -> list[Weighed]:
     """The beam, with little left for programs that find nothing by looking up "four", or the 2010 of "Sales 2010"."""
     graph = beam[0][0].prefix.features.graph
-    in_headers = sum({1 << position for _, positions in graph.mentions for position in positions})
 
     def is_stray(move: Move) -> bool:
         is_number = move.step.name == "equals" and isinstance(move.step.literals[0], float)
-        return (
-            is_number
-            and not move.passing
-            and bool(move.link_kind is LinkKind.SPELLED_VALUE or move.span_bits & in_headers)
-        )
+        is_word = move.link_kind is LinkKind.SPELLED_VALUE or bool(move.span_bits & graph.header_tokens)
+        return is_number and is_word and not move.passing
 
     def doubt(candidate: Candidate) -> float:
         return _DOUBT if not candidate.denotation and any(is_stray(graph.moves[i]) for i in candidate.route) else 1.0
@@ -65,14 +72,14 @@ def doubting_stray_numbers(beam: Sequence[Weighed]) -> list[Weighed]:
 
 
 def keeping_names(beam: Sequence[Weighed]) -> list[Weighed]:
-    """The beam, less any program that answers as if a name which the table lacks had not been asked about.
+    """The beam, less any program that answers as if a name had not been asked about.
 
-    If that leaves nothing, the result is the program that looks the name up.
+    If that leaves nothing, and the table lacks the name, the result is the program that looks it up.
     """
     leader, chance = max(beam, key=lambda weighed: weighed[1])
     graph = leader.prefix.features.graph
-    if not (names := absent_names(graph) or stretched_names(leader)):
-        return list(beam)
+    if not (names := capitalised(graph, unknown_spans(graph)) or stretched_names(leader)):
+        return [weighed for weighed in beam if not dropped_names(weighed[0])] or list(beam)
     wanted = sum(span.bits for span in names)
     if kept := [(candidate, chance) for candidate, chance in beam if candidate.prefix.state.used_tokens & wanted]:
         return kept
@@ -91,39 +98,17 @@ def keeping_names(beam: Sequence[Weighed]) -> list[Weighed]:
     return [(Candidate.ending(prefix, prefix.slot_of(output), leader.log_prob), chance / 2)]
 
 
-def notes_on(candidate: Candidate, table: Table) -> Iterator[str]:
-    graph = candidate.prefix.features.graph
-    moves = [graph.moves[index] for index in candidate.route]
-    for move in moves:
-        if move.role is Role.FILTER:
-            yield from _loose_matches(move, graph, table)
-    for span in graph.unused_topic_spans(candidate.prefix.state.used_tokens):
-        if not any(span.bits >> position & 1 for _, positions in graph.mentions for position in positions):
-            yield f'The program does not use "{graph.question.text_of(span)}".'
-    if candidate.denotation and all(value is None for value in candidate.denotation) and candidate.prefix.state.rows:
-        yield "Rows match, but their cells are empty."
-    if table.total and not any(move.step.name == "total_row" for move in moves):
-        count = table.total.bit_count()
-        yield "The total row was left out." if count == 1 else f"{count:,} total rows were left out."
+def check_figures(program: Program, table: Table) -> None:
+    """Between one figure and an empty cell, the difference would come out as 0 and the ratio as 1."""
+    *steps, output = program.steps
+    if output.name in ("range", "ratio"):
+        rows, column = (
+            reduce(lambda sofar, step: advance(step, sofar, table), steps, table.body),
+            bind(output, table)[0],
+        )
+        if (rows & column.by_key.keyed).bit_count() == 1 < rows.bit_count():
+            raise InputError(f"that needs two figures, and only one of those rows has one under {column.name}")
 
 
-def _unknown(graph: Graph) -> list[Span]:
+def unknown_spans(graph: Graph) -> list[Span]:
     return list(dict.fromkeys(link.span for link in graph.links if link.kind is LinkKind.UNKNOWN))
-
-
-def _loose_matches(move: Move, graph: Graph, table: Table) -> Iterator[str]:
-    for link in graph.links:
-        if link.span not in move.spans or link.column != move.column or link.literal not in move.step.literals:
-            continue
-        said, column = graph.question.text_of(link.span), table.by_name[graph.table.columns[link.column].name]
-        if link.kind is LinkKind.UNKNOWN and not column.matching(link.literal):
-            yield f'No cell of {column.name} holds "{said}".'
-        elif link.kind in _LOOSE:
-            cells = (
-                column.containing(words(link.literal.text))
-                if isinstance(link.literal, Phrase)
-                else [spoken(link.literal)]
-            )
-            listed = ", ".join(f'"{cell[:60]}{"…" * (len(cell) > 60)}"' for cell in cells[:_LISTED])
-            more = f" and {len(cells) - _LISTED:,} more" * (len(cells) > _LISTED)
-            yield f'"{said}" was matched loosely, to {listed}{more}.'

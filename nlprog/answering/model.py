@@ -12,7 +12,8 @@ from executors.table import Table
 from executors.values import answer_items
 from executors.wording import in_words
 from nlprog.answering.ensemble import Ensemble
-from nlprog.answering.honesty import doubting_stray_numbers, keeping_names, notes_on
+from nlprog.answering.honesty import check_figures, doubting_stray_numbers, keeping_names
+from nlprog.answering.notes import notes_on
 from nlprog.answering.result import Result
 from nlprog.answering.source import Source
 from nlprog.policy.beam import Weighed
@@ -20,7 +21,7 @@ from nlprog.search.excerpt import excerpt
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph
 
-_GRAMMAR = Grammar()
+_GRAMMAR = Grammar(bind_numbers=True)
 _FIGURES = {"count_by": "count", "sum_by": "total", "average_by": "average"}
 
 
@@ -59,6 +60,7 @@ class Model:
             raise InputError(f"no program for {question!r} runs on the whole table; try other words")
         program, confidence = self._ensemble.choose(beam)
         candidate, output = next(c for c, _ in beam if c.program is program), program.steps[-1]
+        check_figures(program, table)
         headers = []
         if output.operator.gives is Gives.PAIRS:
             headers = [output.columns[0], " ".join([_FIGURES[output.name], *output.columns[1:]])]

@@ -2,11 +2,16 @@
 
 import re
 
+from executors.column import Kind
 from executors.errors import AmbiguousDates
 from executors.files.reading import blaming, read_sheet
 from executors.files.tidy import table_in
 from executors.table import Table
 from executors.values import FIGURES, date_of
+
+_SIGNS = {">=": "at least", "≥": "at least", "<=": "at most", "≤": "at most", "!=": "is not", "<>": "is not"}
+_SIGNS |= {"≠": "is not", ">": "more than", "<": "less than"}
+_SIGN = re.compile(rf"({'|'.join(_SIGNS)}) ?([^\s?]+)")
 
 
 class Source:
@@ -22,10 +27,16 @@ class Source:
         return f"<table of {self.readings[0].size:,} rows: {', '.join(self.readings[0].by_name)}>"
 
     def versions(self, question: str) -> list[tuple[str, Table]]:
-        """The question with its dates in ISO form, and the table, for each order of day and month that may hold."""
+        """The question, with signs in words and dates in ISO form, and its table, for each possible order of dates."""
         orders = [True, False] if self._day_first is None else [self._day_first] * 2
+        question = _SIGN.sub(self._sign_in_words, question)
         questions = [_with_iso_dates(question, order) for order in orders]
         return list(dict.fromkeys(zip(questions, (self.readings[0], self.readings[-1]), strict=True)))
+
+    def _sign_in_words(self, match: re.Match[str]) -> str:
+        """Unless it is part of a cell, such as "<18"."""
+        texts = (column for column in self.readings[0].columns if column.kind is not Kind.NUMBER)
+        return match[0] if any(column.by_value[match[0]] for column in texts) else f" {_SIGNS[match[1]]} {match[2]}"
 
     def _read(self, table: object, name: str | None, day_first: bool | None) -> list[Table]:
         with blaming(table):

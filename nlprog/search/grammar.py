@@ -12,3 +12,5 @@ class Grammar:
     plain_select: bool = False
     """Programs are single SELECT statements that spell the question out: cells are matched and returned whole, each
     column is used once, and conditions and aggregates count even where they change nothing."""
+    bind_numbers: bool = False
+    """A number before a header, as in "50 units", is not compared with columns that the question does not name."""

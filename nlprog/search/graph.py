@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 
+from executors.column import NUMERIC
 from executors.operators import Role
 from executors.program import Program
 from executors.rows import Rows
 from executors.table import Table
 from nlprog.search.cues import find_cues, needs_cue
 from nlprog.search.grammar import Grammar
-from nlprog.search.linking import LinkKind, link, quantities
+from nlprog.search.linking import Link, LinkKind, link, quantities
 from nlprog.search.moves import (
     NO_COLUMN,
     Move,
@@ -20,7 +21,7 @@ from nlprog.search.moves import (
     two_column_moves,
     verdict_moves,
 )
-from nlprog.search.question import Question, Span
+from nlprog.search.question import Mention, Question, Span
 
 Route: TypeAlias = tuple[int, ...]
 """A program or its beginning, as positions in `Graph.moves`."""
@@ -52,6 +53,8 @@ class Graph:
         mentioned = quantities(self.question)
         self.links = link(self.question, mentioned, table, whole_cells=grammar.plain_select)
         self.mentions = [self.question.mention(column.name) for column in table.columns]
+        if grammar.bind_numbers:
+            self.links = [found for found in self.links if not self._is_astray(found)]
         self.cues = find_cues(self.question.tokens)
 
         own = [filter_moves(self.links, table)]
@@ -73,6 +76,11 @@ class Graph:
                 and not any(found.span.bits & t for t in self._topics)
             ):
                 self._topics.append(found.span.bits)
+
+    @property
+    def header_tokens(self) -> int:
+        """The question's tokens that name a header, as bits."""
+        return sum({1 << position for _, positions in self.mentions for position in positions})
 
     def unused_topics(self, used_tokens: int) -> int:
         """How many of the question's clearly linked spans no step has used."""
@@ -111,6 +119,15 @@ class Graph:
 
     def program(self, route: Route) -> Program:
         return Program(tuple(self.moves[index].step for index in route))
+
+    def _is_astray(self, found: Link) -> bool:
+        named = {i for i, (_, at) in enumerate(self.mentions) if found.span.end in at}
+        return (
+            found.kind in (LinkKind.VALUE_IN_RANGE, LinkKind.VALUE_OUT_OF_RANGE)
+            and isinstance(found.literal, float)
+            and not self.mentions[found.column][0]
+            and any(self.table.columns[i].kind in NUMERIC and self.mentions[i][0] is Mention.WHOLE for i in named)
+        )
 
 
 def try_selection(move: Move, rows: Rows, table: Table) -> Rows | None:

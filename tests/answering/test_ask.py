@@ -43,6 +43,9 @@ def crews(tmp_path):
         ("Which depot is Angstrom Roofing in?", ["Hull"]),
         ("How many crews started in 2021?", ["2"]),
         ("What is the remark for Bexley & Daughters?", [LONG]),
+        ("How many crews have jobs > 12?", ["2"]),
+        ("How many crews have jobs >= 12?", ["3"]),
+        ("total jobs where depot != Hull", ["49"]),
         ("jobs by depot", [["Hull", "19"], ["York", "30"], ["Leeds", "19"]]),
         ("How many jobs does Pelican Drains have?", []),
         ("Which depot is Pelican Glass in?", []),
@@ -111,6 +114,13 @@ def test_a_long_table_is_answered_from_all_of_its_rows(model, tmp_path):
         str(sum(n > 45 for n in frame["items"].to_pylist()))
     ]
     assert model.ask(table, "What is the cost of Zebulon Smith?").answer == []
+
+
+def test_a_number_stays_with_its_header_and_an_empty_cell_is_not_a_zero(model):
+    frame = pd.DataFrame({"Fee": [70, 400, 900], "Visits": [2, None, 6], "Vet": ["Ames", "Boyd", "Cole"]})
+    assert model.ask(frame, "How many vets had more than 80 visits?").answer == ["0"]
+    with pytest.raises(nlprog.InputError, match="only one of those rows"):
+        model.ask(frame, "What is the difference in visits between Cole and Boyd?")
 
 
 def test_the_right_column_is_found_among_three_hundred(model):

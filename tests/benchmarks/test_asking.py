@@ -53,9 +53,13 @@ def test_lookups_with_their_rows_deleted(benchmark_file):
     def answers(examples):
         found = {}
         for table, own in groupby(sorted(examples, key=lambda e: id(e.table)), lambda e: e.table):
-            ids, questions = zip(*((e.id, e.question) for e in own), strict=True)
-            found |= zip(ids, model.ask_many(nlprog.read(table, day_first=False), questions), strict=True)
-        return {key: result.answer for key, result in found.items()}
+            source = nlprog.read(table, day_first=False)
+            for example in own:
+                try:
+                    found[example.id] = model.ask(source, example.question).answer
+                except nlprog.InputError:
+                    found[example.id] = ["refused"]
+        return found
 
     dev = dataset.load("dev")
     intact = {key: not answer for key, answer in answers(dev).items()}

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from executors import InputError
@@ -75,6 +77,9 @@ def test_one_label_typed_in_several_ways_is_one_value_but_codes_stay_apart(tmp_p
         "K,V\na,10\nb,20\nc,6\nTotal,36\n\nSource: ONS,\n",
         "K,V\na,10\nb,20\nc,6\nTotal,36\nAverage,12\n",
         "K,V\na,10\nb,20\nc,6\nSum,36\n",
+        "K,V\na,10\nb,20\nc,6\nGesamt,36\n",
+        "K,V\nAll regions,36\na,10\nb,20\nc,6\n",
+        "K,V\na,10\nb,20\n,30\nc,6\n,36\n",
         "K,V\na,10\nb,20\nc,6\n,36\n",
         "R,K,V\nN,a,10\nN,b,20\nN Total,,30\nS,c,6\nS Total,,6\nGrand Total,,36\n",
         'K,V\na,$(964.00)\nb,"$1,000.00"\nc,$-\n',
@@ -118,3 +123,37 @@ def test_columns_in_one_special_format_sort_rightly_and_keep_their_text(ascendin
 def test_cells_may_be_python_values():
     table = tidy_table([["K", "V"], ["a", 1], ["b", 1e-7], ["c", None], ["d", float("nan")], ["e", "(2)"]])
     assert table.columns[1].values == [1, 1e-7, None, None, -2]
+
+
+@pytest.mark.parametrize(
+    ("cells", "keys"),
+    [
+        (["1.200,50", "300,25", "offen"], [1200.5, 300.25, None]),
+        (["EUR 1.200,50", "EUR 300,25"], [1200.5, 300.25]),
+        (["1.200,50 kr", "3,5 kr"], [1200.5, 3.5]),
+        (["R$ 1.200,50", "-R$ 20,00"], [1200.5, -20]),
+        (["$1.2M", "$900K", "TBD"], [1.2e6, 9e5, None]),
+        (["1.2k", "900", "3M"], [1200, 900, 3e6]),
+        (["5-Jan-24", "TBD", "9-Dec-24"], [(2024, 1, 5), None, (2024, 12, 9)]),
+        (["12/2023", "02/2025"], [(2023, 12, 0), (2025, 2, 0)]),
+        (["Q4 2023", "Q1 2025"], [(2023, 10, 0), (2025, 1, 0)]),
+        (["05JAN2024", "03FEB2025"], [(2024, 1, 5), (2025, 2, 3)]),
+        (["15. März 2024", "3. Okt. 2024"], [(2024, 3, 15), (2024, 10, 3)]),
+        (["15-01-24", "03-02-25"], [(2024, 1, 15), (2025, 2, 3)]),
+        ([timedelta(hours=1), timedelta(hours=26)], [3600, 93600]),
+        (["30000", "45000"], [30000, 45000]),
+    ],
+    ids=str,
+)
+def test_figures_and_dates_as_offices_write_them(cells, keys):
+    assert tidy_table([cell] for cell in ["Sales to date", *cells]).columns[0].keys == keys
+
+
+def test_codes_with_spaces_or_letters_stay_as_typed():
+    cells = ["ABC 100 200", "ABC 300 400"]
+    assert tidy_table([cell] for cell in ["Code", *cells]).columns[0].values == cells
+
+
+def test_headers_that_repeat_under_years_take_them():
+    rows = [["", "2023", "", "2024", ""], ["Name", "Units", "Sales", "Units", "Sales"], *[["Ash", 1, 2, 3, 4]] * 3]
+    assert list(tidy_table(rows).by_name) == ["Name", "2023 Units", "2023 Sales", "2024 Units", "2024 Sales"]

@@ -128,8 +128,22 @@ def test_excel_formats_that_change_the_meaning_are_followed_and_a_sheet_is_chose
     page["A2"].number_format, page["B2"].number_format = "000", "0.0%"
     book.save(tmp_path / "t.xlsx")
     assert values(tmp_path / "t.xlsx", "Rates") == {"Id": ["007"], "Rate": [2.5], "Sum": [0.3]}
-    with pytest.raises(InputError, match="2 sheets; choose with --table: Sheet, Rates"):
+    with pytest.raises(InputError, match=r"2 sheets; name one \(--table\): Sheet, Rates"):
         read_table(tmp_path / "t.xlsx")
+
+
+def test_a_merged_label_fills_its_rows_and_a_formula_without_a_value_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Area", "Name", "Budget"], ["North", "Ash", 50], [None, "Birch", None], ["South", "Cedar", 7]):
+        book.active.append(row)
+    for cells in ("A2:A3", "C2:C3"):
+        book.active.merge_cells(cells)
+    book.save(path := tmp_path / "t.xlsx")
+    assert (values(path)["Area"], values(path)["Budget"]) == (["North", "North", "South"], [50, None, 7])
+    book.active["C4"] = "=C2*2"
+    book.save(path)
+    with pytest.raises(InputError, match="formula in C4"):
+        read_table(path)
 
 
 def test_another_column_or_the_caller_settles_the_order_of_day_and_month(tmp_path):

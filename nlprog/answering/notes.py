@@ -1,0 +1,67 @@
+"""What a program took for granted, for its reader."""
+
+import re
+from collections.abc import Iterator
+
+from executors.operators import Gives, Role
+from executors.parts import Part
+from executors.table import Table
+from executors.text import words
+from executors.values import Phrase, spoken
+from nlprog.answering.honesty import dropped_names, unknown_spans
+from nlprog.policy.reranker import Candidate
+from nlprog.search.graph import Graph
+from nlprog.search.linking import LinkKind
+from nlprog.search.moves import NO_COLUMN, Move
+
+_LOOSE = (LinkKind.PHRASE, LinkKind.WORD, LinkKind.SIMILAR_WORD)
+_LISTED = 3
+
+
+def notes_on(candidate: Candidate, table: Table) -> Iterator[str]:
+    graph, used = candidate.prefix.features.graph, candidate.prefix.state.used_tokens
+    moves = [graph.moves[index] for index in candidate.route]
+    for move in moves:
+        if move.role is Role.FILTER:
+            yield from _loose_matches(move, graph, table)
+    for span in (*graph.unused_topic_spans(used), *dropped_names(candidate)):
+        if not span.bits & (used | graph.header_tokens):
+            yield f'The program does not use "{graph.question.text_of(span)}".'
+    if moves[-1].column != NO_COLUMN:
+        yield from _about_the_output(moves[-1], candidate, graph)
+    if table.total and not any(move.step.name == "total_row" for move in moves):
+        count = table.total.bit_count()
+        yield "The total row was left out." if count == 1 else f"{count:,} total rows were left out."
+
+
+def _about_the_output(move: Move, candidate: Candidate, graph: Graph) -> Iterator[str]:
+    column, state, gives = graph.table.columns[move.column], candidate.prefix.state, move.step.operator.gives
+    if state.rows and all(value is None for value in candidate.denotation):
+        yield "Rows match, but their cells are empty."
+    if move.part is Part.MONTH and len({date.year for date in column.keys_at(state.rows)}) > 1:
+        yield "The same month of different years counts as one."
+    if gives is Gives.NUMBER and not graph.mentions[move.column][0]:
+        for span in [span for span in unknown_spans(graph) if not span.bits & state.used_tokens][:1]:
+            yield f'No header says "{graph.question.text_of(span)}"; the answer is from {column.name}.'
+    figures = column if move.other_column == NO_COLUMN else graph.table.columns[move.other_column]
+    currencies = sorted(set(re.findall("[$€£¥]", "".join(figures.cells_at(state.rows)))))
+    if len(currencies) > 1 and (gives is not Gives.CELLS or figures is not column):
+        yield f"{figures.name} mixes {' and '.join(currencies)}, which were not converted."
+
+
+def _loose_matches(move: Move, graph: Graph, table: Table) -> Iterator[str]:
+    for link in graph.links:
+        if link.span not in move.spans or link.column != move.column or link.literal not in move.step.literals:
+            continue
+        said, column = graph.question.text_of(link.span), table.by_name[graph.table.columns[link.column].name]
+        if link.kind is LinkKind.UNKNOWN and not column.matching(link.literal):
+            yield f'No cell of {column.name} holds "{said}".'
+        elif link.kind in _LOOSE:
+            cells = (
+                column.containing(words(link.literal.text))
+                if isinstance(link.literal, Phrase)
+                else [spoken(link.literal)]
+            )
+            listed = ", ".join(f'"{cell[:60]}{"…" * (len(cell) > 60)}"' for cell in cells[:_LISTED])
+            more = f" and {len(cells) - _LISTED:,} more" * (len(cells) > _LISTED)
+            yield f'"{said}" was matched loosely, to {listed}{more}.'

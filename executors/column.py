@@ -122,7 +122,8 @@ class Column:
     @cached_property
     def commonest(self) -> Rows:
         """The rows of the value that most rows have."""
-        return bitset(max(self.by_value.positions.values(), key=len, default=list[int]()), len(self.cells))
+        positions = max(self.by_value.positions.values(), key=len, default=[])
+        return bitset(positions, len(self.cells))
 
     @cached_property
     def spaced_words(self) -> dict[str, str]:

@@ -1,8 +1,13 @@
-"""Building millions of objects that live as long as the process."""
+"""What stays in memory: millions of objects that live as long as the process, and caches of work on tables."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, TypeVar, cast
+
+F = TypeVar("F", bound=Callable[..., Any])
+_TABLE_CACHES: list[Any] = []
 
 
 @contextmanager
@@ -15,3 +20,20 @@ def long_lived() -> Iterator[None]:
         gc.freeze()
     finally:
         gc.enable()
+
+
+def table_cache(size: int) -> Callable[[F], F]:
+    """An LRU cache whose keys hold tables, which `forget_tables` empties."""
+
+    def decorate(function: F) -> F:
+        _TABLE_CACHES.append(cached := lru_cache(size)(function))
+        return cast(F, cached)
+
+    return decorate
+
+
+def forget_tables(most: int) -> None:
+    """Training meets its tables again and again. A process that answers questions may never, and must not keep them."""
+    if any(cache.cache_info().currsize > most for cache in _TABLE_CACHES):
+        for cache in _TABLE_CACHES:
+            cache.cache_clear()

@@ -1,8 +1,9 @@
 """A table as a database holds it: its own columns, typed, then the helper columns that programs may read."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from sqlglot import exp
 
@@ -29,7 +30,7 @@ class Field(NamedTuple):
 class Schema:
     def __init__(self, table: Table) -> None:
         wanted: dict[object, Field] = {column: _own_field(column) for column in table.columns}
-        wanted["row"] = Field("row_id", "BIGINT", lambda: list(range(1, table.size + 1)))
+        wanted["row"] = Field("row_id", "BIGINT", partial(list, range(1, table.size + 1)))
         wanted |= {part: _own_field(part) for part in table.parts_by_name.values()}
         for column, parts in zip(table.columns, table.parts, strict=True):
             if column.kind is Kind.DATE:
@@ -49,9 +50,9 @@ class Schema:
                 self._names[column, "key"] = self._names[parts[Part.NUMBER]]
 
     @staticmethod
-    @lru_cache(maxsize=16)
     def of(table: Table) -> "Schema":
-        return Schema(table)
+        """One per table, for as long as the table lives."""
+        return _SCHEMAS.get(table) or _SCHEMAS.setdefault(table, Schema(table))
 
     def create_statement(self, dialect: str = "duckdb") -> str:
         columns = [
@@ -80,6 +81,9 @@ class Schema:
 
     def _column(self, key: object) -> exp.Column:
         return exp.column(self._names[key], quoted=self._names[key] != "row_id")
+
+
+_SCHEMAS = WeakKeyDictionary[Table, Schema]()
 
 
 def _own_field(column: Column) -> Field:

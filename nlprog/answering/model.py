@@ -16,12 +16,14 @@ from nlprog.answering.honesty import check_figures, doubting_stray_numbers, keep
 from nlprog.answering.notes import notes_on
 from nlprog.answering.result import Result
 from nlprog.answering.source import Source
+from nlprog.heap import forget_tables
 from nlprog.policy.beam import Weighed
 from nlprog.search.excerpt import excerpt
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph
 
 _GRAMMAR = Grammar(bind_numbers=True)
+_CACHED = 500
 _FIGURES = {"count_by": "count", "sum_by": "total", "average_by": "average"}
 
 
@@ -40,6 +42,7 @@ class Model:
         questions = questions if isinstance(questions, str) else list(questions)
         if isinstance(questions, str) or not all(isinstance(question, str) for question in questions):
             raise InputError("ask takes a question as a string, and ask_many a list of them")
+        forget_tables(_CACHED)
         source = table if isinstance(table, Source) else Source(table)
         versions = list(map(source.versions, questions))
         graphs = [Graph(text, excerpt(whole, text), _GRAMMAR) for own in versions for text, whole in own]

@@ -112,9 +112,9 @@ class Writer(nn.Module):
 
         def point(query: Tensor) -> Tensor:
             width = states.shape[2]
-            scores = query[..., :width] @ states.mT * width**-0.5
-            biases: Tensor = (2 + query[..., width, None]) * follows + (query[..., width + 1, None] - 2) * said
-            return scores + biases
+            scores: Tensor = query[..., :width] @ states.mT * width**-0.5
+            scores = scores + (2 + query[..., width, None]) * follows + (query[..., width + 1, None] - 2) * said
+            return scores
 
         attention = point(self.attend(hidden)).masked_fill(~memory.real[:, None], -inf).softmax(2)
         unsaid = _mean((1 - said) * memory.arguments[:, None], states)

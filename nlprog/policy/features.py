@@ -5,7 +5,6 @@ their sum.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ from executors.parts import Part
 from executors.rows import Rows
 from executors.table import Table
 from executors.values import Denotation
+from nlprog.heap import table_cache
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph, State, can_output, try_selection
 from nlprog.search.linking import LinkKind
@@ -148,7 +148,7 @@ def _nearness(header_tokens: list[int], anchors: Sequence[Span]) -> int:
     return side + 1 + (gap > 2) + (gap > 4) if gap else 0
 
 
-@lru_cache(maxsize=1 << 17)
+@table_cache(1 << 17)
 def _outcomes(table: Table, grammar: Grammar, rows: Rows, may_continue: bool) -> bytes:
     """What each of the table's selections and outputs does to `rows`. Questions on one table share the work."""
     outcomes = bytearray()

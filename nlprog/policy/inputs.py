@@ -14,6 +14,7 @@ from executors.errors import InputError
 from executors.rows import pick
 from executors.table import Table
 from executors.text import TOKEN, fold
+from nlprog.heap import table_cache
 from nlprog.policy.features import MoveFeatures
 from nlprog.search.graph import Graph
 from nlprog.search.linking import LinkKind
@@ -157,7 +158,7 @@ class Input:
         return other
 
 
-@lru_cache(maxsize=1 << 12)
+@table_cache(1 << 12)
 def _traits(column: Column) -> int:
     """Whether the column has blanks, how much its values repeat, and which way it is sorted."""
     values = pick(column.values, column.body & ~column.blanks)

@@ -151,7 +151,7 @@ class Policy(nn.Module):
         candidates = [candidate for beam in beams for candidate in beam]
         owners = np.repeat(np.arange(len(beams)), list(map(len, beams)))
         grid = Grid(owners, len(beams), self.device)
-        if not self.training and self.reranker.is_silent:
+        if not torch.is_grad_enabled() and self.reranker.is_silent:
             return grid.spread(self._tensor([candidate.log_prob for candidate in candidates]), -torch.inf)
         with torch.no_grad():
             programs = self._history(reading, owners, [candidate.taken for candidate in candidates])

@@ -1,7 +1,6 @@
 """Moves: steps bound to a table. Some need only the table; the rest take values or columns from a question."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import combinations, pairwise, product
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ from executors.program import Step
 from executors.rows import Rows
 from executors.table import Table
 from executors.values import Bound, Date, Literal
+from nlprog.heap import table_cache
 from nlprog.search.grammar import Grammar
 from nlprog.search.linking import Link, LinkKind, Quantity
 from nlprog.search.question import Mention, Question, Span
@@ -72,7 +72,7 @@ class _Place(NamedTuple):
     column: Column
 
 
-@lru_cache(maxsize=1 << 15)
+@table_cache(1 << 15)
 def table_moves(table: Table, grammar: Grammar) -> list[Move]:
     """The selections and outputs that need no question. Questions on one table share the list."""
     moves = []

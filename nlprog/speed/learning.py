@@ -76,7 +76,7 @@ def time_training(config: Config, size: int, device: torch.device) -> Clock:
         trainer = epoch(f"Training step, `{name}`", replace(config, objective=replace(config.objective, name=name)))
     batches = [trainer.problems.batch(step) for step in range(trainer.total_steps)]
     questions = sum(map(len, batches))
-    clock.time("The bare encoder", "questions", questions, lambda: [_encode(trainer.policy, b) for b in batches])
+    clock.time("The bare encoder", "questions", questions, lambda: _encode(trainer.policy, batches))
     epoch(
         "Training step with the dual loop",
         replace(config, labeled_fraction=1.0, dual=replace(config.dual, enabled=True, start=0.0)),
@@ -96,12 +96,13 @@ def _open(config: Config, size: int) -> _Slice:
     return _Slice(open_dataset(config.dataset, Path(config.data) if config.data else None), size)
 
 
-def _encode(policy: Policy, batch: Sequence[Problem]) -> None:
+def _encode(policy: Policy, batches: Sequence[Sequence[Problem]]) -> None:
     """Forward and backward."""
-    tokens = torch.as_tensor(pad([problem.input.tokens for problem in batch]), device=policy.device).long()
-    lengths = torch.tensor([len(problem.input.tokens) for problem in batch], device=policy.device)
-    mask = torch.arange(tokens.shape[1], device=policy.device) < lengths[:, None]
-    with mixed_precision(policy.device):
-        states = policy.encoder(inputs_embeds=policy.encoder.get_input_embeddings()(tokens), attention_mask=mask)
-    states.last_hidden_state.float().square().mean().backward()
-    policy.zero_grad()
+    for batch in batches:
+        tokens = torch.as_tensor(pad([problem.input.tokens for problem in batch]), device=policy.device).long()
+        lengths = torch.tensor([len(problem.input.tokens) for problem in batch], device=policy.device)
+        mask = torch.arange(tokens.shape[1], device=policy.device) < lengths[:, None]
+        with mixed_precision(policy.device):
+            states = policy.encoder(inputs_embeds=policy.encoder.get_input_embeddings()(tokens), attention_mask=mask)
+        states.last_hidden_state.float().square().mean().backward()
+        policy.zero_grad()

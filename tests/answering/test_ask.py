@@ -1,10 +1,12 @@
 """The packaged model on tables of the kinds that users bring."""
 
+import gc
 import io
 import json
 import sqlite3
 import subprocess
 import sys
+import weakref
 from contextlib import closing
 
 import duckdb
@@ -134,6 +136,17 @@ def test_cells_stay_text_in_a_notebook_and_a_terminal(model):
     result = model.ask(frame, "Which shop has the most staff?")
     assert result.answer == [frame["Shop"][0]]
     assert "<script>" not in result._repr_html_() and "\x1b" not in str(result)
+
+
+def test_tables_that_were_asked_about_are_not_kept_for_ever(model, monkeypatch):
+    monkeypatch.setattr("nlprog.answering.model._CACHED", 0)
+    source = nlprog.read(sales(5))
+    model.ask(source, "How many sales are there?")
+    table = weakref.ref(source.readings[0])
+    del source
+    model.ask(sales(6), "How many sales are there?")
+    gc.collect()
+    assert table() is None
 
 
 def test_bad_arguments_are_named(model, run, tmp_path):

@@ -22,7 +22,7 @@ def test_training_raises_the_reward_and_the_saved_model_scores_as_logged(run, ti
     data, file = tiny[:2], tmp_path / "predictions.tsv"
     scores = run.json("evaluate", *data, "--model", tmp_path / "run", "--predictions", file, "--device", "cpu")
     assert scores["accuracy"] == Run(tmp_path / "run").best()["dev/accuracy"] > 0
-    assert run.json("evaluate", *data, "--score", file) == scores
+    assert run.json("evaluate", *data, "--score", file) == {k: scores[k] for k in ("correct", "total", "accuracy")}
 
     run("train", *tiny, "--init", tmp_path / "run", "--out", tmp_path / "tuned", "--set", "train.epochs=0.3")
     assert Run(tmp_path / "tuned").metrics()[0]["train/reward"] > rewards[0] + 0.2
@@ -73,7 +73,7 @@ def test_compare_runs_every_objective_then_skips_what_is_finished(run, tiny, tmp
 
     (out / "mapo" / "seed-1" / "checkpoint.pt").unlink()
     again = run("compare", *flags, "--objectives", "mapo", "mapo+no-clipping+sampled")
-    assert again.err.count("is finished") == 1
+    assert "1 of 4 runs are finished" in again.err
     assert Run(out / "mapo" / "seed-1").metrics()[-1]["dev/accuracy"] == finals[1]
     assert "| `mapo+no-clipping+sampled` | 2 |" in again.out
     groups = group_runs([Run(folder) for folder in sorted(out.glob("m*/*"), reverse=True)])
@@ -103,7 +103,7 @@ def test_stratifying_lowers_the_gradients_variance(run, tiny):
         ("train --resume", "needs --out"),
         ("train --resume --out typo", "no run to resume"),
         ("train --init nowhere", "not a model folder"),
-        ("evaluate --dataset demo", "--model"),
+        ("evaluate --dataset demo --score a --model b", "--model"),
         ("evaluate --dataset demo --model nowhere", "not a model folder"),
         ("evaluate --dataset demo --score nowhere", "No such file"),
         ("explore --dataset demo --split nope", "nope.jsonl"),
@@ -147,3 +147,12 @@ def test_an_objective_of_your_own_trains_is_checked_and_is_not_resumed_once_edit
     for body in ("None", "-rollout.log_probs.sum()", "-rollout.log_probs.detach().sum(1)"):
         assert "one loss per question" in run.fails(*define(body), tmp_path / "other")
         assert Run(tmp_path / "other").is_empty
+
+
+def test_the_benchmark_times_every_stage_at_two_sizes(run):
+    report = run.json("benchmark", "--questions", 2, "--rows", 5, "--set", "policy.width=16", "--device", "cpu")
+    amounts = {}
+    for timing in report["timings"]:
+        amounts.setdefault(timing["stage"], []).append(timing["amount"])
+    assert amounts["Search"] == amounts["Training step, `mapo`"] == [2, 20]
+    assert amounts["`nlprog.read`, CSV"] == [5, 50] and amounts["`nlprog ask`, cold"] == [1, 1]

@@ -11,7 +11,7 @@ from nlprog.data.catalog import open_dataset
     [
         ("{", "line 3"),
         ('{"table": "t.csv", "question": "q"}', "line 3: .*answer"),
-        ('{"table": "lost.csv", "question": "q", "answer": []}', "line 3: there is no table"),
+        ('{"table": "lost.csv", "question": "q", "answer": []}', "line 3: .*lost.csv: there is no such table"),
     ],
 )
 def test_a_bad_line_is_named(line, cause, tmp_path):

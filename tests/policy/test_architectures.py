@@ -31,6 +31,9 @@ def test_each_keeps_a_distribution_over_programs_and_gets_a_gradient(name):
     policy = policy_with(name, graph)
     log_probs = torch.stack(list(step_by_step(policy, policy.prepare(graph)).values()))
     assert log_probs.exp().sum().item() == pytest.approx(1, abs=1e-5)
+    with torch.autocast("cpu", torch.bfloat16):
+        rough = torch.stack(list(step_by_step(policy, policy.prepare(graph)).values()))
+    assert torch.allclose(rough, log_probs, atol=0.3)
     log_probs[0].backward()
     assert any(weight.grad is not None and weight.grad.any() for weight in policy.extras.parameters())
 

@@ -67,6 +67,7 @@ def test_a_model_cannot_ask_for_code_to_be_fetched(tmp_path):
     save_policy(small_space()[0], tmp_path)
     description = json.loads((tmp_path / "model.json").read_text())
     description["encoder"] |= {"auto_map": {"AutoModel": "payload.Model"}, "_attn_implementation": "someone/kernel"}
+    description["encoder"]["hidden_act"] = "relu"  # A plain BERT would not reach transformers at all.
     (tmp_path / "model.json").write_text(json.dumps(description))
     (tmp_path / "payload.py").write_text("raise SystemExit('ran')")
     assert load_policy(tmp_path).encoder.config._attn_implementation == "sdpa"

@@ -10,14 +10,14 @@ from nlprog.answering.ensemble import Ensemble
 from nlprog.answering.model import Model
 from nlprog.answering.source import Source
 from nlprog.policy.device import choose_device
-from nlprog.resources import PACKAGED
+from nlprog.resources import PACKAGED_MODEL
 
 _Path: TypeAlias = str | PathLike[str]
 
 
 def load(*models: _Path, device: str = "auto") -> Model:
     """A run or model folder; several for an ensemble; or, with none, the packaged model."""
-    return Model(Ensemble([Path(model) for model in models or [PACKAGED]], choose_device(device)))
+    return Model(Ensemble([Path(model) for model in models or [PACKAGED_MODEL]], choose_device(device)))
 
 
 def read(table: object, name: str | None = None, *, day_first: bool | None = None) -> Source:

@@ -12,7 +12,7 @@ from nlprog.cli import Parser
 from nlprog.data.catalog import open_dataset
 from nlprog.data.dataset import Dataset, Example, split_lines
 from nlprog.files import write_atomically
-from nlprog.resources import PACKAGED
+from nlprog.resources import PACKAGED_MODEL
 
 _SHARES = (25, 50, 75)
 
@@ -63,7 +63,7 @@ def _score_model(args: argparse.Namespace, dataset: Dataset, examples: list[Exam
     from nlprog.answering.ensemble import Ensemble
     from nlprog.policy.device import choose_device
 
-    ensemble = Ensemble(args.model or [Path(PACKAGED)], choose_device(args.device))
+    ensemble = Ensemble(args.model or [PACKAGED_MODEL], choose_device(args.device))
     programs, confidences = zip(*ensemble.predict(list(map(dataset.graph, examples))), strict=True)
     lines = list(map(dataset.prediction_line, examples, programs))
     if args.predictions:

@@ -11,7 +11,7 @@ from executors.interpreter import interpret
 from executors.values import answer_items
 from nlprog.cli import Parser, positive
 from nlprog.progress import notice
-from nlprog.resources import PACKAGED
+from nlprog.resources import PACKAGED_MODEL
 
 _BATCH = 32
 _TRIES = 12
@@ -21,7 +21,9 @@ _TRIES = 12
 def main(argv: Sequence[str] | None = None) -> None:
     parser = Parser("generate", __doc__)
     parser.add_argument("table", type=Path, metavar="TABLE", help="as the lines should name it")
-    parser.add_argument("--model", type=Path, default=PACKAGED, help="a run or model that was trained with --dual")
+    parser.add_argument(
+        "--model", type=Path, default=PACKAGED_MODEL, help="a run or model that was trained with --dual"
+    )
     parser.add_argument("--count", type=positive, default=20, help="how many questions (default: 20)")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--all", action="store_true", help="keep those that the model's own parser gets wrong, too")

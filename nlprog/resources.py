@@ -3,6 +3,8 @@
 from pathlib import Path
 
 PACKAGED = "packaged"
+"""The word by which a flag names the packaged model."""
+PACKAGED_MODEL = Path(__file__).parent / PACKAGED
 
 
 def resource(folder: str) -> Path:

@@ -20,8 +20,9 @@ _SETTINGS = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
     "RAY_NUM_REDIS_GET_RETRIES": "3",
+    "RAY_worker_niceness": "0",
 }
-"""No usage reports, GPUs left visible, and few tries at a cluster that does not answer."""
+"""No usage reports, GPUs left visible, few tries at a silent cluster, and workers that other programs cannot starve."""
 _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 """Despite its name, on any system this makes Ray bind 127.0.0.1 and not the machine's own address."""
 

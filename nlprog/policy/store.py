@@ -18,7 +18,7 @@ from nlprog.policy.features import FEATURE_SIZES
 from nlprog.policy.inputs import Vocabulary
 from nlprog.policy.network import Policy
 from nlprog.policy.weights import load_weights, reading_model, save_weights
-from nlprog.resources import PACKAGED
+from nlprog.resources import PACKAGED, PACKAGED_MODEL
 from nlprog.search.graph import Graph
 
 FORMAT = 2
@@ -70,8 +70,8 @@ def save_policy(policy: Policy, folder: Path, *, quantize: bool = False) -> None
 
 def model_folder(path: Path) -> Path:
     """A model's own folder, or that of a run's best model. The word "packaged" stands for nlprog's own."""
-    if str(path) == PACKAGED and not path.exists():
-        return Path(__file__).parents[1] / PACKAGED
+    if str(path) == PACKAGED and not any(path.glob("**/model.json")):
+        return PACKAGED_MODEL
     folder = path / "model" if (path / "model").is_dir() else path
     if not (folder / "model.json").is_file():
         raise InputError(f"{path} is not a model folder, or a run that has saved one")

@@ -3,7 +3,7 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 
 import psutil
@@ -135,7 +135,7 @@ def test_a_local_ray_listens_on_loopback_alone_and_explores_as_one_process_does(
     def watched(*arguments):
         results = list(spread(*arguments))
         for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
-            if process.status() != psutil.STATUS_ZOMBIE:
+            with suppress(psutil.NoSuchProcess):  # Idle workers come and go.
                 listening.update(own.laddr.ip for own in process.net_connections() if own.status == "LISTEN")
         return results
 

@@ -35,12 +35,12 @@ def test_resampling_drops_a_program_that_is_right_by_luck():
     rows = [
         ["ABCDE"[i] * 3, str(wins), str(age)] for i, (wins, age) in enumerate([(3, 5), (1, 9), (2, 7), (4, 6), (9, 2)])
     ]
-    graph = Graph("which team has the most wins?", Table(["Team", "Wins", "Age"], rows), Grammar())
+    graph = Graph("which team had the most wins, more than 4?", Table(["Team", "Wins", "Age"], rows), Grammar())
     kept, everything = (
         [str(graph.program(route)) for route in explore(graph, SetAnswer(["EEE"]), SearchConfig(resamples=n))]
         for n in (8, 0)
     )
-    assert kept[0] == everything[0] == 'argmax("Wins") | select("Team")'
+    assert kept[0] == everything[0] == 'greater("Wins", 4) | select("Team")'
     assert set(kept) < set(everything)
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import compress
 from typing import Any, TypeAlias, TypeVar
 
@@ -22,8 +22,14 @@ def bitset(positions: Iterable[int], size: int) -> Rows:
 def pick(items: Sequence[T], rows: Rows) -> list[T]:
     """The items at `rows`, in order."""
     if rows & (rows - 1):
-        return list(compress(items, bin(rows)[:1:-1].encode().translate(_DIGITS_TO_FLAGS)))
+        return list(compress(items, _flags(rows)))
     return [items[rows.bit_length() - 1]] if rows else []
+
+
+@lru_cache(maxsize=8)
+def _flags(rows: Rows) -> bytes:
+    """A byte per row. Column after column is read at the same rows."""
+    return bin(rows)[:1:-1].encode().translate(_DIGITS_TO_FLAGS)
 
 
 class Index(dict[Any, Rows]):

@@ -81,4 +81,4 @@ def tiny(tmp_path):
         "[train]\nepochs = 2\nrerank_epochs = 0.5\nbatch_size = 8\nlearning_rate = 0.01\n"
         "log_every = 3\ncheckpoint_every = 4\nevaluations = 2\n"
     )
-    return ["--dataset", folder, "--config", tmp_path / "tiny.toml", "--device", "cpu"]
+    return ["--dataset", folder, "--config", tmp_path / "tiny.toml"]

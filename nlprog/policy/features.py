@@ -46,6 +46,15 @@ FEATURE_SIZES = {
 }
 FEATURE_COUNT = sum(FEATURE_SIZES.values())
 _FIRST = dict(zip(FEATURE_SIZES, accumulate(FEATURE_SIZES.values(), initial=0), strict=False))
+_STARTS = np.array(
+    [
+        (_FIRST["outcome"] + _OUTCOMES * family, _FIRST["reuse"] + 9 * family, _FIRST["leftovers"] + 9 * role)
+        for family, role in enumerate((0, 0, 1, 1, 2, 2, 2))
+    ],
+    np.int16,
+)
+"""For each family, the first of its values of the three features that depend on the state."""
+_NOTHING = PLACEHOLDERS | {None}
 _OPERATOR_IDS = {name: i for i, name in enumerate(OPERATORS)}
 _PART_IDS = {part: i for i, part in enumerate(Part)}
 
@@ -77,9 +86,13 @@ class MoveFeatures:
         own = [(i, graph.moves[i]) for i in graph.own_moves]
         self.spans = sorted({span for _, move in own for span in move.spans})
         self._own_steps = [i for i, move in own if move.role is not Role.OUTPUT]
-        self._own_outputs = [i for i, move in own if move.role is Role.OUTPUT]
-        self.fixed = np.array([self._describe(move) for move in graph.moves], np.int16)
-        self._roles = self.fixed[:, FAMILY].clip(max=4) // 2
+        # Running every pair of columns in every state would double the cost of a step.
+        self._own_outcomes = [
+            bytes([_UNKNOWN_OUTCOME if _ends(move, rows, graph.grammar) else _ILLEGAL for _, move in own])
+            for rows in (0, 0b1, 0b11)
+        ]
+        """On no rows, on one, and on more. Row steps are filled in for each state."""
+        self.fixed = np.array(list(map(self._describe, graph.moves)), np.int16)
         self._named = sum(1 << i for i, (mention, _) in enumerate(graph.mentions) if mention >= Mention.PART)
         self._quoted = [0] * len(graph.table.columns)
         for link in graph.links:
@@ -87,47 +100,49 @@ class MoveFeatures:
                 self._quoted[link.column] |= link.rows
 
     def options(self, state: State) -> Options:
-        graph = self.graph
-        outcomes = bytearray(_outcomes(graph.table, graph.grammar, state.rows, graph.may_continue(state)))
-        outcomes += bytes([_ILLEGAL]) * len(graph.own_moves)
-        for index in self._own_outputs:
-            # Running every pair of columns in every state would double the cost of a step.
-            if can_output(graph.moves[index], state.rows, graph.grammar):
-                outcomes[index] = _UNKNOWN_OUTCOME
-        topics = bytearray([min(graph.unused_topics(state.used_tokens), 2)]) * len(graph.moves)
-        for index, rows in graph.row_moves(state, self._own_steps):
-            outcomes[index] = _row_outcome(state.rows, rows)
-            topics[index] = min(graph.unused_topics(state.used_tokens | graph.moves[index].span_bits), 2)
+        graph, rows = self.graph, state.rows
+        outcomes = bytearray(_outcomes(graph.table, graph.grammar, rows, graph.may_continue(state)))
+        outcomes += self._own_outcomes[min(rows.bit_count(), 2)]
+        unused_topics = graph.unused_topics(state.used_tokens)
+        topics = bytearray([min(unused_topics, 2)]) * len(outcomes)
+        for index, after in graph.row_moves(state, self._own_steps):
+            outcomes[index] = _row_outcome(rows, after)
+            if unused_topics:
+                topics[index] = min(graph.unused_topics(state.used_tokens | graph.moves[index].span_bits), 2)
 
+        # Each feature is a start that depends on the move's family, plus offsets from its column and from itself.
+        offsets = np.frombuffer(self._column_offsets(state), np.uint8).reshape(-1, 3).take(self.fixed[:, COLUMN], 0)
+        offsets[:, 0] += np.frombuffer(outcomes, np.uint8)
+        offsets[:, 2] += np.frombuffer(topics, np.uint8)
+        (legal,) = (offsets[:, 0] < _ILLEGAL).nonzero()
+        return Options(legal.astype(np.int16), (_STARTS.take(self.fixed[:, FAMILY], 0) + offsets).take(legal, 0))
+
+    def _column_offsets(self, state: State) -> bytearray:
+        """For no column, then each: whether it is illegal, how it was used, and the named columns that it leaves."""
         unused = self._named & ~state.used_columns
-        by_column = [(1, 0, min(unused.bit_count(), 2))]
+        offsets = bytearray([0, 0, 3 * min(unused.bit_count(), 2)]) * (1 + len(self._quoted))
+        notable = self._named | state.used_columns
         for i, quoted in enumerate(self._quoted):
-            recency = 2 if i == state.column else state.used_columns >> i & 1
-            echo = bool(state.rows & quoted) + (bool(state.rows) and not state.rows & ~quoted)
-            by_column.append((graph.may_use(state, i), 3 * recency + echo, min((unused & ~(1 << i)).bit_count(), 2)))
-        free, reuse, named = np.array(by_column, np.int16)[self.fixed[:, COLUMN]].T
-
-        family, outcome = self.fixed[:, FAMILY], np.frombuffer(outcomes, np.uint8)
-        features = np.empty((len(graph.moves), 3), np.int16)
-        features[:, 0] = _FIRST["outcome"] + _OUTCOMES * family + outcome
-        features[:, 1] = _FIRST["reuse"] + 9 * family + reuse
-        features[:, 2] = _FIRST["leftovers"] + 9 * self._roles + 3 * named + np.frombuffer(topics, np.uint8)
-        (legal,) = (free * (outcome != _ILLEGAL)).nonzero()
-        return Options(legal.astype(np.int16), features[legal])
+            if quoted or notable >> i & 1:
+                recency = 2 if i == state.column else state.used_columns >> i & 1
+                echo = bool(state.rows & quoted) + (bool(state.rows) and not state.rows & ~quoted)
+                barred, left = not self.graph.may_use(state, i), min((unused & ~(1 << i)).bit_count(), 2)
+                offsets[3 * i + 3 : 3 * i + 6] = _ILLEGAL * barred, 3 * recency + echo, 3 * left
+        return offsets
 
     def _describe(self, move: Move) -> tuple[int, ...]:
         name = move.step.name
         operator, family = _OPERATOR_IDS[name], _FAMILY[name]
         mention, header_tokens = (Mention.NONE, []) if move.column == NO_COLUMN else self.graph.mentions[move.column]
         cues = self.graph.cues.get(name)
-        span, other_span = (*(self.spans.index(span) + 1 for span in move.spans), 0, 0)[:2]
+        span, other_span = [*(self.spans.index(own) + 1 for own in move.spans), 0, 0][:2] if move.spans else (0, 0)
         if move.link_kind is not None:
             link = _USES.get(name, 3) * len(LinkKind) + move.link_kind
         else:
             link = _LINK_FEATURES + (
                 0 if move.other_column == NO_COLUMN else 1 + self.graph.mentions[move.other_column][0]
             )
-        anchors = move.spans[:1] or [Span(i, i + 1) for i in (cues or () if header_tokens else ())]
+        anchors = header_tokens and (move.spans[:1] or [Span(i, i + 1) for i in cues or ()])
         part = (
             1 + (_PART_IDS[move.part] * len(Role) + move.role) * 2 + (move.part in self.graph.cues) if move.part else 0
         )
@@ -163,6 +178,10 @@ def _outcomes(table: Table, grammar: Grammar, rows: Rows, may_continue: bool) ->
     return bytes(outcomes)
 
 
+def _ends(move: Move, rows: Rows, grammar: Grammar) -> bool:
+    return move.role is Role.OUTPUT and can_output(move, rows, grammar)
+
+
 def _row_outcome(before: Rows, after: Rows) -> int:
     size = after.bit_count()
     if after == before:
@@ -171,7 +190,7 @@ def _row_outcome(before: Rows, after: Rows) -> int:
 
 
 def answer_outcome(denotation: Denotation) -> int:
-    distinct = set(denotation) - {None, *PLACEHOLDERS}
+    distinct = set(denotation) - _NOTHING
     repeats = 8 * (len(denotation) > len(distinct))
     if len(distinct) != 1:
         return repeats + (0 if not distinct else 6 if len(distinct) == 2 else 7)

@@ -54,8 +54,8 @@ class Prefix:
         return [*(self.parent.lineage() if self.parent else ()), self]
 
     def slot_of(self, move: int) -> int:
-        (slot,) = (self.options.moves == move).nonzero()[0]
-        return int(slot)
+        slot: int = self.options.moves.tolist().index(move)
+        return slot
 
 
 class Trie:

@@ -84,7 +84,7 @@ class Graph:
 
     def unused_topics(self, used_tokens: int) -> int:
         """How many of the question's clearly linked spans no step has used."""
-        return sum(not topic & used_tokens for topic in self._topics)
+        return len([topic for topic in self._topics if not topic & used_tokens])
 
     def unused_topic_spans(self, used_tokens: int) -> list[Span]:
         return [
@@ -92,7 +92,8 @@ class Graph:
         ]
 
     def is_cued(self, move: Move) -> bool:
-        return all(name in self.cues or not needs_cue(name) for name in (move.step.name, move.part))
+        name, part = move.step.name, move.part
+        return (name in self.cues or not needs_cue(name)) and (part in self.cues or not needs_cue(part))
 
     def may_continue(self, state: State) -> bool:
         return state.depth < self.grammar.max_row_steps

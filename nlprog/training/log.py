@@ -3,6 +3,8 @@
 import time
 from statistics import fmean
 
+import psutil
+
 from executors.errors import InputError
 from nlprog.training.config import Config
 from nlprog.training.run import Record, Run
@@ -39,6 +41,7 @@ class Log:
             "epoch": round(epoch, 4),
             "seconds": round(time.monotonic() - self._zero[0], 2),
             "cpu_seconds": round(time.process_time() - self._zero[1], 2),
+            "resident_gb": round(psutil.Process().memory_info().rss / 1e9, 3),
             **{name: round(fmean(m[name] for m in self.recent if name in m), 5) for name in names},
             **scores,
         }

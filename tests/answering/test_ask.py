@@ -29,7 +29,7 @@ Total,,,68,"$6,175.75",
 
 @pytest.fixture(scope="module")
 def model():
-    return nlprog.load(device="cpu")
+    return nlprog.load()
 
 
 @pytest.fixture
@@ -166,6 +166,6 @@ def test_fine_tuning_from_python_starts_from_the_packaged_model_and_lists_unsolv
     pairs = [("How many crews are there?", "4"), ("Who is best?", "Nobody at all")]
     lines = (json.dumps({"table": "crews.csv", "question": q, "answer": [a]}) for q, a in pairs)
     (tmp_path / "train.jsonl").write_text("\n".join(lines))
-    tuned = nlprog.fit(tmp_path, tmp_path / "run", init="packaged", settings={"train.epochs": 1}, device="cpu")
+    tuned = nlprog.fit(tmp_path, tmp_path / "run", init="packaged", settings={"train.epochs": 1})
     assert tuned.ask(crews, "Which crew has the most jobs?").answer == ["Bexley & Daughters"]
     assert json.loads((tmp_path / "run" / "unsolved.jsonl").read_text())["id"] == "train.jsonl:2"

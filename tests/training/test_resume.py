@@ -16,7 +16,7 @@ from nlprog.training.trainer import Trainer
 def outcome(folder):
     """All that a run leaves, but for its clocks."""
     state = torch.load(folder / "checkpoint.pt")
-    metrics = [{k: v for k, v in record.items() if "seconds" not in k} for record in Run(folder).metrics()]
+    metrics = [{k: v for k, v in record.items() if not k.endswith(("seconds", "_gb"))} for record in Run(folder).metrics()]
     weights = {name: weight.tolist() for name, weight in state["policy"].items()}
     return weights, state["memories"], metrics, (folder / "model" / "model.safetensors").read_bytes()
 
@@ -43,7 +43,7 @@ def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(run, tiny, tmp_pat
                 time.sleep(0.005)
             process.kill()
         assert process.returncode != 0
-    run("train", "--out", broken.folder, "--resume", "--device", "cpu")
+    run("train", "--out", broken.folder, "--resume")
     assert outcome(broken.folder) == outcome(tmp_path / "whole")
 
 

@@ -47,10 +47,7 @@ def interpret(program: Program, table: Table) -> Denotation:
 
 
 def _column(step: Step, position: int, table: Table) -> Column:
-    name = step.columns[position]
-    column = table.by_name.get(name) or table.parts_by_name.get(name)
-    if column is None:
-        raise ProgramError(f"the table has no column {name!r}")
+    column = table.column(step.columns[position])
     if column.kind not in step.kinds[position]:
-        raise ProgramError(f"{step} does not fit the {column.kind.name.lower()} column {name!r}")
+        raise ProgramError(f"{step} does not fit the {column.kind.name.lower()} column {column.name!r}")
     return column

@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from executors.column import NUMERIC, PLACEHOLDERS, Column, Kind
-from executors.errors import InputError
+from executors.errors import InputError, ProgramError
 from executors.parts import Part, parts_of
 from executors.rows import Rows
 from executors.values import first_number
@@ -64,6 +64,13 @@ class Table:
     @cached_property
     def parts_by_name(self) -> dict[str, Column]:
         return {derived.name: derived for parts in self.parts for derived in parts.values()}
+
+    def column(self, name: str) -> Column:
+        """A column, or a part of one, as programs name them."""
+        column = self.by_name.get(name) or self.parts_by_name.get(name)
+        if column is None:
+            raise ProgramError(f"the table has no column {name!r}")
+        return column
 
     def subset(self, rows: Rows, columns: Sequence[Column] = ()) -> "Table":
         """Some of the rows and, if any are given, some of the columns. Their cells mean what they mean here."""

@@ -1,10 +1,13 @@
-"""Writing files so that a crash or a full disk leaves the old content whole."""
+"""Writing files safely, and hashing what they were made from."""
 
+import hashlib
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    """A crash or a full disk leaves the old content whole."""
     partial = path.with_name(f".{path.name}.partial")
     try:
         with partial.open("wb") as file:
@@ -16,3 +19,10 @@ def write_atomically(path: Path, content: bytes) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+def digest(items: Iterable[object]) -> str:
+    hashed = hashlib.sha256()
+    for item in items:
+        hashed.update(ascii(item).encode())
+    return hashed.hexdigest()

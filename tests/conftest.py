@@ -29,6 +29,11 @@ def benchmark_file():
     return find
 
 
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("NLPROG_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
 @pytest.fixture
 def medals():
     header = ["Nation", "Region", "Gold", "Silver", "Joined", "Best time", "Final"]

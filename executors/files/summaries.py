@@ -34,11 +34,8 @@ def summary_rows(columns: Sequence[Cells]) -> set[int]:
     @cache
     def running(column: int) -> NDArray[np.float64]:
         """[rows + 1, 2]: the sum of the numbers above each row, and how many they are."""
-        cells = columns[column]
-        numbers = cells.simple_numbers()
-        (others,) = np.isnan(numbers).nonzero()
-        numbers[others] = np.array(list(map(first_number, cells.texts(others))), float)
-        pairs = np.stack([np.nan_to_num(numbers), ~np.isnan(numbers)], 1)[cells.codes]
+        numbers = columns[column].numbers(lambda texts: list(map(first_number, texts)))
+        pairs = np.stack([np.nan_to_num(numbers), ~np.isnan(numbers)], 1)
         return np.pad(pairs.cumsum(0), ((1, 0), (0, 0)))
 
     def sums_up(position: int, column: int, figure: float, is_mean: bool, least: int) -> bool:

@@ -1,5 +1,6 @@
 """A column's text as its distinct cells, and which of them each row holds."""
 
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from string import ascii_letters
 from typing import Any
@@ -78,8 +79,8 @@ class Cells:
         places[positions] = len(places) + np.arange(len(positions))
         return Cells(pa.concat_arrays([self.distinct, pa.array(texts, pa.string())]).take(places), self.codes)
 
-    def simple_numbers(self) -> NDArray[np.float64]:
-        """The number in each distinct cell such as "-$1,200.50" or "Order 17". Other cells get NaN."""
+    def numbers(self, read: Callable[[list[str]], Sequence[float | None]]) -> NDArray[np.float64]:
+        """Each row's number, or NaN. Cells less simple than "-$1,200.50" or "Order 17" are left to `read`."""
         numbers = np.full(len(self.distinct), np.nan)
         for pattern in (_SIMPLE_NUMBER, _NUMBERED):
             (left,) = np.isnan(numbers).nonzero()
@@ -89,7 +90,9 @@ class Cells:
             signs = np.where(pc.starts_with(texts, "-"), -1, 1)
             digits = pc.replace_substring(pc.utf8_trim(texts, _MARKS), ",", "")
             numbers[left[np.asarray(fits)]] = signs * digits.cast(pa.float64()).to_numpy() + 0.0
-        return numbers
+        (left,) = np.isnan(numbers).nonzero()
+        numbers[left] = np.array(read(self.texts(left)), float)
+        return numbers[self.codes]
 
 
 def pack(flags: NDArray[np.bool_]) -> Rows:

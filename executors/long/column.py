@@ -141,10 +141,7 @@ class LongColumn(Column):
             return self._whole._numbers
         if self.kind is Kind.TEXT:
             return np.full(len(self._cells.codes), np.nan)
-        numbers = self._cells.simple_numbers()
-        (others,) = np.isnan(numbers).nonzero()
-        numbers[others] = np.array(self._read(self._cells.texts(others)).keys, float)
-        return numbers[self._cells.codes]
+        return self._cells.numbers(lambda texts: self._read(texts).keys)
 
     @cached_property
     def _dates(self) -> tuple[Cells, Column]:

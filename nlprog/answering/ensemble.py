@@ -7,7 +7,7 @@ from statistics import fmean
 import torch
 
 from nlprog.answering.calibration import Calibration
-from nlprog.dual.models import load_partners
+from nlprog.dual.models import critic_of, load_partners
 from nlprog.policy.beam import Prediction, Weighed, choose, weigh
 from nlprog.policy.store import load_policy, model_folder
 from nlprog.search.graph import Graph
@@ -29,7 +29,7 @@ class Ensemble:
         for start in range(0, len(graphs), _CHUNK):
             chunk = graphs[start : start + _CHUNK]
             votes = [
-                weigh(policy, list(map(policy.prepare, chunk)), partners.second_opinion if partners else None)
+                weigh(policy, list(map(policy.prepare, chunk)), critic_of(partners))
                 for policy, partners in zip(self.policies, self.partners, strict=True)
             ]
             for beams in zip(*votes, strict=True):

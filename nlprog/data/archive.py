@@ -1,6 +1,5 @@
 """Benchmark archives: downloaded once, and read in place. Nothing is ever unpacked onto the disk."""
 
-import os
 import tarfile
 import tomllib
 import zipfile
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from executors.errors import InputError
-from nlprog.resources import resource
+from nlprog.resources import cache_folder, resource
 
 MAX_BYTES = 1 << 30
 T = TypeVar("T")
@@ -23,7 +22,7 @@ def download(benchmark: str) -> Path:
 
     manifest = tomllib.loads((resource("datasets") / f"{benchmark}.toml").read_text(encoding="utf-8"))
     url = manifest["url"]
-    cache = os.environ.get("NLPROG_CACHE") or pooch.os_cache("nlprog")
+    cache = cache_folder()
     try:
         return Path(pooch.retrieve(url, f"sha256:{manifest['sha256']}", url.rsplit("/")[-1], cache, progressbar=True))
     except (OSError, ValueError, KeyboardInterrupt) as error:

@@ -11,8 +11,9 @@ from nlprog.data.wtq import WikiTableQuestions
 from nlprog.resources import resource
 
 
-def open_dataset(name: str, data: Path | None = None) -> Dataset:
-    """A benchmark, from `data` or else its download; the demo; the business data; or a user's folder."""
+def open_dataset(name: str, archive: Path | str | None = None) -> Dataset:
+    """A benchmark, from `archive` or else its download; the demo; the business data; or a user's folder."""
+    data = Path(archive) if archive else None
     if name == "wtq":
         return WikiTableQuestions(data)
     if name == "wikisql":

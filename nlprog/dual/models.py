@@ -18,6 +18,7 @@ from nlprog.dual.prior import Prior
 from nlprog.dual.words import Lexicon
 from nlprog.dual.writer import Writer
 from nlprog.files import write_atomically
+from nlprog.policy.beam import Critic
 from nlprog.policy.store import model_folder
 from nlprog.policy.weights import load_weights, reading_model, save_weights
 from nlprog.search.graph import Graph
@@ -67,11 +68,6 @@ class Partners(nn.Module):
             for log_prob, (graph, program) in zip(self.rebuild(pairs), pairs, strict=True)
         ]
 
-    def second_opinion(self, pairs: Sequence[Pair]) -> list[float]:
-        """Dual inference: what to add to each program's log-probability."""
-        weight = self.config.inference
-        return [weight * verdict for verdict in self.judge(pairs)] if weight else [0.0] * len(pairs)
-
     def write(self, programs: Sequence[tuple[Program, Table]], temperature: float) -> list[str]:
         """A question for each program."""
         questions: list[str] = []
@@ -80,6 +76,13 @@ class Partners(nn.Module):
                 sources = [self.lexicon.source(*pair) for pair in programs[start : start + _BATCH]]
                 questions += map(self.lexicon.spell, self.generator.write(sources, temperature), sources)
         return questions
+
+
+def critic_of(partners: Partners | None) -> Critic | None:
+    """Dual inference: what the partners add to each program's log-probability, if they have a say."""
+    if not (partners and partners.config.inference):
+        return None
+    return lambda pairs: [partners.config.inference * verdict for verdict in partners.judge(pairs)]
 
 
 @contextmanager

@@ -6,7 +6,6 @@ shape, and whether the program has used it. A value is any of its column's.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from math import log
 from random import Random
 from typing import Any
@@ -20,6 +19,7 @@ from executors.rows import Rows, pick
 from executors.table import Table
 from executors.text import TOKEN
 from executors.values import Date, Literal, Phrase, answer_items, spoken
+from nlprog.heap import table_cache
 from nlprog.search.moves import has_repeats
 
 _SMOOTHING = 2.0
@@ -53,7 +53,7 @@ class Prior:
                 weights = self._columns(table, step.name, place, used)
                 total += log(weights[name] / sum(weights.values()))
             if step.operator.role is Role.FILTER:
-                total -= sum(_surprise(literal, _column(step.columns[0], table)) for literal in step.literals)
+                total -= sum(_surprise(literal, table.column(step.columns[0])) for literal in step.literals)
             else:
                 total -= len(step.literals)
         return total
@@ -130,20 +130,16 @@ def _context(steps: Sequence[Step], rows: Rows, table: Table) -> str:
     return f"{min(len(steps), 2)} {steps[-1].name if steps else ''} {size}"
 
 
-@lru_cache(maxsize=1 << 12)
+@table_cache(1 << 12)
 def _describe(table: Table) -> dict[str, str]:
     whole = {c.name: f"{c.kind.name} {c is table.label} {has_repeats(c)}" for c in table.columns}
     return whole | {derived.name: part.name for parts in table.parts for part, derived in parts.items()}
 
 
-@lru_cache(maxsize=1 << 15)
+@table_cache(1 << 15)
 def _fit(table: Table, operator: str, place: int) -> list[str]:
     kinds = OPERATORS[operator].columns[place]
     return [name for name, column in (table.by_name | table.parts_by_name).items() if column.kind in kinds]
-
-
-def _column(name: str, table: Table) -> Column:
-    return table.by_name.get(name) or table.parts_by_name[name]
 
 
 def _literals(name: str, columns: list[str], rows: Rows, table: Table, random: Random) -> tuple[Literal, ...]:
@@ -155,7 +151,7 @@ def _literals(name: str, columns: list[str], rows: Rows, table: Table, random: R
         return "yes", "no"
     if not (wanted and columns):
         return ()
-    column = _column(columns[0], table)
+    column = table.column(columns[0])
     values = _values(column, rows, random, whole=name in ("equals", "differs", "either"))
     chosen = random.sample(values, min(len(wanted), len(values)))
     return tuple(sorted(chosen) if name == "between" else chosen)  # type: ignore[type-var]

@@ -142,7 +142,7 @@ class MoveFeatures:
             link = _LINK_FEATURES + (
                 0 if move.other_column == NO_COLUMN else 1 + self.graph.mentions[move.other_column][0]
             )
-        anchors = header_tokens and (move.spans[:1] or [Span(i, i + 1) for i in cues or ()])
+        anchors = (move.spans[:1] or [Span(i, i + 1) for i in cues or ()]) if header_tokens else ()
         part = (
             1 + (_PART_IDS[move.part] * len(Role) + move.role) * 2 + (move.part in self.graph.cues) if move.part else 0
         )

@@ -1,7 +1,6 @@
 """The stages from a dataset's files to a trained model."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import torch
 from msgspec.structs import replace
@@ -93,7 +92,7 @@ def time_training(config: Config, size: int, device: torch.device) -> Clock:
 
 
 def _open(config: Config, size: int) -> _Slice:
-    return _Slice(open_dataset(config.dataset, Path(config.data) if config.data else None), size)
+    return _Slice(open_dataset(config.dataset, config.data), size)
 
 
 def _encode(policy: Policy, batches: Sequence[Sequence[Problem]]) -> None:

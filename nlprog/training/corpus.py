@@ -1,7 +1,6 @@
 """Which questions a run learns from. Runs in one process share the work of preparing them."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from random import Random
 from typing import TypeVar
 
@@ -10,7 +9,8 @@ from nlprog.data.catalog import open_dataset
 from nlprog.data.dataset import Asked, Dataset, Example, Linker
 from nlprog.search.graph import Graph
 from nlprog.training.config import Config, MixConfig
-from nlprog.training.prepared import Deletions, Examples, Ledger, Questions
+from nlprog.training.ledger import Ledger
+from nlprog.training.prepared import Deletions, Examples, Questions
 
 T = TypeVar("T")
 
@@ -76,7 +76,7 @@ def _share(config: Config) -> tuple[float, int]:
 
 
 def _second(config: MixConfig) -> tuple[Linker, list[Example]]:
-    dataset = open_dataset(config.dataset, Path(config.data) if config.data else None)
+    dataset = open_dataset(config.dataset, config.data)
     return dataset.graph, _draw(dataset.load("train"), config.questions, 0)[0]
 
 

@@ -26,7 +26,7 @@ def launch(
     config: Config, run: Run, device: str, *, resume: bool, actors: int | None = None, address: str | None = None
 ) -> "Trainer":
     run.check_free(config, resume=resume)
-    dataset = open_dataset(config.dataset, Path(config.data) if config.data else None)
+    dataset = open_dataset(config.dataset, config.data)
 
     from nlprog.distributed.learner import Learner
     from nlprog.policy.device import choose_device

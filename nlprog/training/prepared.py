@@ -1,53 +1,27 @@
 """Questions made ready for a policy: loaded, linked, searched and tokenised, each once and only when needed."""
 
-import hashlib
 import time
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import starmap
 from random import Random
-from typing import Any, Generic, TypeVar, cast
+from typing import Generic, TypeVar, cast
 
+from executors.table import Table
 from nlprog.data.dataset import Asked, Example, Linker
 from nlprog.data.deletion import Deletion, empty_routes, without_named_rows
-from nlprog.heap import long_lived
+from nlprog.files import digest
 from nlprog.policy.inputs import Input
 from nlprog.policy.network import Policy
 from nlprog.policy.prefix import Prefix, Trie
 from nlprog.progress import progress
 from nlprog.search.exploration import SearchConfig, explore
 from nlprog.search.graph import Graph, Route
+from nlprog.training.ledger import Ledger
+from nlprog.training.search_cache import SearchCache, Searched
 from nlprog.training.step import Problem
 
 T = TypeVar("T")
 A = TypeVar("A", bound=Asked)
-
-
-class Ledger:
-    """Results that runs in one process share, and what each cost."""
-
-    def __init__(self) -> None:
-        self._results: dict[Hashable, tuple[Any, float]] = {}
-        self._used: set[Hashable] = set()
-        self._reused_seconds = 0.0
-
-    def once(self, key: Hashable, compute: Callable[[], T], *, keep: bool = True) -> T:
-        """Without `keep`, `compute` leaves much garbage, which must be collected as it goes."""
-        if key not in self._results:
-            start = time.process_time()
-            with long_lived() if keep else nullcontext():
-                computed = compute()
-            self._results[key] = computed, time.process_time() - start
-        elif key not in self._used:
-            self._reused_seconds += self._results[key][1]
-        self._used.add(key)
-        result: T = self._results[key][0]
-        return result
-
-    def reused_seconds(self) -> float:
-        """The CPU time that earlier runs spent on what was used since the last call. A run is charged for it."""
-        seconds, self._reused_seconds, self._used = self._reused_seconds, 0.0, set()
-        return seconds
 
 
 class Rebuilt(Sequence[T]):
@@ -103,8 +77,19 @@ class Questions(Generic[A]):
 
 class Examples(Questions[Example]):
     def search(self, config: SearchConfig) -> list[list[Route]]:
-        pairs = zip(self.graphs(), progress(self.items, "search"), strict=True)
-        return self._once(config, lambda: [explore(graph, example.answer, config) for graph, example in pairs])
+        graphs = self.graphs()
+
+        def recall_or_search() -> list[list[Route]]:
+            cache, started = SearchCache(self._search_inputs(config)), time.process_time()
+            if stored := cache.load():
+                self._ledger.charge(stored.cpu_seconds)
+                return stored.memories
+            pairs = zip(graphs, progress(self.items, "search"), strict=True)
+            memories = [explore(graph, example.answer, config) for graph, example in pairs]
+            cache.save(Searched(memories, time.process_time() - started))
+            return memories
+
+        return self._once(config, recall_or_search)
 
     def problems(self, policy: Policy, memories: Sequence[Sequence[Route]]) -> Sequence[Problem]:
         """The questions, each with its own memory. Those that are not kept read `memories` anew each time."""
@@ -121,6 +106,13 @@ class Examples(Questions[Example]):
 
     def _aspects(self) -> dict[str, Iterable[object]]:
         return super()._aspects() | {"answers": (example.answer for example in self.items)}
+
+    def _search_inputs(self, config: SearchConfig) -> Iterator[object]:
+        grammar, places = self.link.grammar, dict[Table, int]()
+        yield config, vars(grammar) | {"operators": sorted(grammar.operators)}
+        yield from ((e.question, e.answer, places.setdefault(e.table, len(places))) for e in self.items)
+        for table in places:
+            yield [(c.name, c.cells, c.kind, c.day_first, c.formatted, c.body.bit_count()) for c in table.columns]
 
 
 class Deletions(Examples):
@@ -140,13 +132,6 @@ class Deletions(Examples):
 
     def search(self, config: SearchConfig) -> list[list[Route]]:
         return list(map(empty_routes, self.graphs(), cast(list[Deletion], self.items)))
-
-
-def digest(items: Iterable[object]) -> str:
-    hashed = hashlib.sha256()
-    for item in items:
-        hashed.update(ascii(item).encode())
-    return hashed.hexdigest()
 
 
 def _reader(policy: Policy) -> Hashable:

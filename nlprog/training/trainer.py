@@ -11,7 +11,7 @@ import torch
 from nlprog.answering.calibration import Calibration
 from nlprog.data.dataset import Example
 from nlprog.dual.metrics import measure_generator
-from nlprog.dual.models import save_partners
+from nlprog.dual.models import critic_of, save_partners
 from nlprog.dual.training import DualTraining
 from nlprog.policy.beam import Diverged, choose, weigh
 from nlprog.policy.device import mixed_precision
@@ -144,7 +144,7 @@ class Trainer:
         if not self._dev_inputs:
             return {}
         examples, partners = self.corpus.dev().items, self._partners
-        beams = weigh(self.policy, self._dev_inputs, partners.second_opinion if partners else None)
+        beams = weigh(self.policy, self._dev_inputs, critic_of(partners))
         predictions = list(map(choose, beams))
         programs = [prediction.program for prediction in predictions]
         self._calibration = Calibration.fit(beams, predictions, list(map(Example.is_answered_by, examples, programs)))

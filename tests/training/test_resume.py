@@ -16,7 +16,9 @@ from nlprog.training.trainer import Trainer
 def outcome(folder):
     """All that a run leaves, but for its clocks."""
     state = torch.load(folder / "checkpoint.pt")
-    metrics = [{k: v for k, v in record.items() if not k.endswith(("seconds", "_gb"))} for record in Run(folder).metrics()]
+    metrics = [
+        {k: v for k, v in record.items() if not k.endswith(("seconds", "_gb"))} for record in Run(folder).metrics()
+    ]
     weights = {name: weight.tolist() for name, weight in state["policy"].items()}
     return weights, state["memories"], metrics, (folder / "model" / "model.safetensors").read_bytes()
 

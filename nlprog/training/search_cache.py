@@ -1,0 +1,55 @@
+"""Long searches, kept on disk so that the next run on the same questions need not repeat them.
+
+A file holds positions of moves, and no text. Its name is a hash of all that the search depends on, its code included.
+"""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from importlib.metadata import version
+from itertools import chain
+from pathlib import Path
+
+import msgspec
+
+import executors
+import nlprog
+from nlprog.files import digest, write_atomically
+from nlprog.resources import cache_folder
+from nlprog.search.graph import Route
+
+MIN_SECONDS = 5.0
+"""A quicker search is not worth a file."""
+
+
+def _language() -> Iterator[object]:
+    yield sys.version, *map(version, ("countryinfo", "pycountry", "rapidfuzz"))
+    own = Path(nlprog.__file__).parent
+    for folder in (Path(executors.__file__).parent, own / "data", own / "search", own / "training"):
+        yield from (path.read_bytes() for path in sorted(folder.rglob("*.py")))
+
+
+_LANGUAGE = digest(_language())
+"""Taken on import, so that editing the code during a run cannot mislabel that run's search."""
+
+
+class Searched(msgspec.Struct):
+    memories: list[list[Route]]
+    cpu_seconds: float
+
+
+class SearchCache:
+    def __init__(self, inputs: Iterable[object]) -> None:
+        self._path = cache_folder() / "searches" / f"{digest(chain([_LANGUAGE], inputs))}.json"
+
+    def load(self) -> Searched | None:
+        try:
+            return msgspec.json.decode(self._path.read_bytes(), type=Searched)
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    def save(self, searched: Searched) -> None:
+        if searched.cpu_seconds >= MIN_SECONDS:
+            with suppress(OSError):  # A run does not need its cache.
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                write_atomically(self._path, msgspec.json.encode(searched))

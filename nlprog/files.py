@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes | memoryview) -> None:
     """A crash or a full disk leaves the old content whole."""
     partial = path.with_name(f".{path.name}.partial")
     try:

@@ -76,7 +76,7 @@ def run(capsys):
 
 @pytest.fixture
 def tiny(tmp_path):
-    """Flags for a few seconds' training on a slice of the demo, copied to a folder of its own."""
+    """Flags for a few seconds' training on a slice of the demo, in a folder of its own. Only a CPU is exact."""
     folder = shutil.copytree(resource("datasets") / "demo", tmp_path / "data")
     for split in ("train", "dev"):
         lines = (folder / f"{split}.jsonl").read_bytes().splitlines(keepends=True)
@@ -86,4 +86,4 @@ def tiny(tmp_path):
         "[train]\nepochs = 2\nrerank_epochs = 0.5\nbatch_size = 8\nlearning_rate = 0.01\n"
         "log_every = 3\ncheckpoint_every = 4\nevaluations = 2\n"
     )
-    return ["--dataset", folder, "--config", tmp_path / "tiny.toml"]
+    return ["--dataset", folder, "--config", tmp_path / "tiny.toml", "--device", "cpu"]

@@ -15,6 +15,7 @@ from nlprog.architectures.gated_attention import GatedAttention
 from nlprog.architectures.question_update import QuestionUpdate
 from nlprog.architectures.review import Review, margin_loss
 from nlprog.architectures.value_iteration import Plan, Scorer, ValueIteration
+from nlprog.policy.device import send
 from nlprog.policy.inputs import Input
 from nlprog.policy.prefix import Prefix
 
@@ -68,9 +69,9 @@ class Extras(nn.Module):
         if notes.operator_scores is None:
             return 0.0
         used = [{step.name for step in program.steps} if program else set() for program in programs()]
-        present = torch.tensor([[name in names for name in OPERATORS] for names in used])
-        return _REVIEW_WEIGHT * margin_loss(notes.operator_scores, present.to(notes.operator_scores.device))
+        present = [[name in names for name in OPERATORS] for names in used]
+        return _REVIEW_WEIGHT * margin_loss(notes.operator_scores, send(present, notes.operator_scores.device))
 
 
 def _mask(lengths: list[int], device: torch.device) -> Tensor:
-    return torch.arange(max(lengths), device=device) < torch.tensor(lengths, device=device)[:, None]
+    return torch.arange(max(lengths), device=device) < send(lengths, device)[:, None]

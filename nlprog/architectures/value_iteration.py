@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from executors.operators import Role
 from executors.rows import Rows
+from nlprog.policy.device import send
 from nlprog.policy.features import MoveFeatures, Options
 from nlprog.policy.layers import Grid
 from nlprog.policy.prefix import Prefix
@@ -53,7 +54,7 @@ class ValueIteration(nn.Module):
         maps = [self._maps.get(own) or self._maps.setdefault(own, draw_map(own)) for own in questions]
         sizes, device = np.array([len(own.options) for own in maps]), summary.device
         owners, first = np.repeat(np.arange(len(maps)), sizes), sizes.cumsum() - sizes
-        goals = self.goal(summary)[torch.as_tensor(owners, device=device)] * summary.shape[1] ** -0.5
+        goals = self.goal(summary)[send(owners, device)] * summary.shape[1] ** -0.5
         options = [options for own in maps for options in own.options]
         rewards, origins = score(goals, owners, options, Grid(owners, len(maps), device))
         successors = [own.successors[i, options.moves] for own in maps for i, options in enumerate(own.options)]
@@ -99,4 +100,4 @@ def draw_map(features: MoveFeatures) -> Map:
 
 def _places(successors: NDArray[np.int8], first: NDArray[np.int64], states: int, device: torch.device) -> Tensor:
     """Successors as positions in `Plan.values`."""
-    return torch.as_tensor(successors + np.where(successors < 0, states + 2, first), device=device)
+    return send(successors + np.where(successors < 0, states + 2, first), device)

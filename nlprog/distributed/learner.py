@@ -15,7 +15,7 @@ from executors.errors import InputError
 from nlprog.distributed.actor import Actor, Experience
 from nlprog.distributed.cluster import ActorDied, Cluster, note_death, shard_by_table
 from nlprog.distributed.parcels import pack_policy
-from nlprog.policy.device import mixed_precision
+from nlprog.policy.device import mixed_precision, send
 from nlprog.policy.layers import pad
 from nlprog.policy.network import Policy
 from nlprog.policy.scoring import TrieScores
@@ -30,7 +30,7 @@ def experience_loss(policy: Policy, experience: Experience, entropy_weight: floa
     with mixed_precision(policy.device):
         scores = TrieScores(policy, policy.read(experience.inputs), experience.tries)
     weights = torch.zeros_like(scores.log_probs)
-    given = torch.as_tensor(pad(experience.weights), device=policy.device)
+    given = send(pad(experience.weights), policy.device)
     weights[:, : given.shape[1]] = given
     return -(weights * scores.log_probs.masked_fill(weights == 0, 0.0)).sum() - entropy_weight * scores.entropy.sum()
 

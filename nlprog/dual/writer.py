@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from nlprog.dual.words import END, FIRST_ARGUMENT_TAG, SILENT, TAG_COUNT, UNKNOWN, Source
+from nlprog.policy.device import send
 from nlprog.policy.layers import pad
 
 MAX_WORDS = 30
@@ -54,8 +55,8 @@ class Writer(nn.Module):
     ) -> Tensor:
         """[questions]: each target's log-probability. Without `spell_unknown`, all unknown words are one word."""
         memory, device = self._read(sources), self.words.device
-        wanted = torch.as_tensor(pad(list(targets)), device=device)
-        real = torch.as_tensor(pad([np.ones(len(target), bool) for target in targets]), device=device)
+        wanted = send(pad(list(targets)), device)
+        real = send(pad([np.ones(len(target), bool) for target in targets]), device)
         previous = functional.pad(wanted[:, :-1], (1, 0), value=END)
         mixed, copies, _ = self._decode(memory, previous, None)
         copied = (wanted[:, :, None] == memory.ids.flatten(1)[:, None])[real]
@@ -88,7 +89,7 @@ class Writer(nn.Module):
         return [[choice for choice in row if choice != END] for row in torch.cat(choices, 1).tolist()]
 
     def _read(self, sources: Sequence[Source]) -> _Memory:
-        fields = torch.as_tensor(pad([source.fields for source in sources]), device=self.words.device)
+        fields = send(pad([source.fields for source in sources]), self.words.device)
         ids, tags = fields[..., :2], fields[..., 2:]
         real = ids[..., 0] != END
         tag_vectors = functional.embedding_bag(tags.flatten(0, 1), self.tags, mode="sum").view(*real.shape, -1)

@@ -10,7 +10,7 @@ import torch
 
 from executors.errors import InputError
 from executors.program import Program
-from nlprog.policy.device import mixed_precision
+from nlprog.policy.device import mixed_precision, send
 from nlprog.policy.inputs import Input
 from nlprog.policy.layers import Grid
 from nlprog.policy.network import Policy, Reading
@@ -44,7 +44,7 @@ def beam_search(policy: Policy, reading: Reading, inputs: Sequence[Input], width
     alive = [(owner, 0.0, Prefix(item.features)) for owner, item in enumerate(inputs)]
     while alive:
         owners, prefixes = np.array([owner for owner, _, _ in alive]), [prefix for _, _, prefix in alive]
-        sofar = torch.tensor([score for _, score, _ in alive], device=policy.device)
+        sofar = send([score for _, score, _ in alive], policy.device)
         scores = policy(reading, owners, prefixes) + sofar[:, None]
         by_question = Grid(owners, len(inputs), policy.device).spread(scores, -inf).flatten(1)
         best, places = by_question.topk(min(width, by_question.shape[1]))
@@ -85,7 +85,7 @@ def weigh(policy: Policy, inputs: Sequence[Input], critic: Critic | None = None)
         if critic:
             contested = np.array([len(beam) > 1 for beam in beams])
             pairs = [(item.graph, c.program) for item, beam in zip(batch, beams, strict=True) if beam[1:] for c in beam]
-            judged = scores.isfinite() & torch.as_tensor(contested, device=policy.device)[:, None]
+            judged = scores.isfinite() & send(contested, policy.device)[:, None]
             scores[judged] += scores.new_tensor(critic(pairs))
         for i, beam, chances in zip(positions, beams, scores.softmax(1).tolist(), strict=True):
             weighed[i] = list(zip(beam, chances, strict=False))

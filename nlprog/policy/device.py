@@ -1,8 +1,16 @@
-"""Choosing the device, and mixed precision where the hardware has it."""
+"""Choosing the device, and working on it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from executors.errors import InputError
+
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+"""All but cuDNN's, which builds a plan for each new shape. Nearly every batch here has a new shape."""
 
 
 def choose_device(name: str) -> torch.device:
@@ -14,11 +22,18 @@ def choose_device(name: str) -> torch.device:
         raise InputError(f"--device {name} is not available here") from None
 
 
-def mixed_precision(device: torch.device) -> torch.autocast:
+def send(values: Any, device: torch.device) -> torch.Tensor:
+    """An array or a list as a tensor on the device, without waiting for the work that is queued there."""
+    return torch.as_tensor(values).to(device, non_blocking=device.type == "cuda")
+
+
+@contextmanager
+def mixed_precision(device: torch.device) -> Iterator[None]:
     """bfloat16 where it is native. It has float32's range, so no loss scaling is needed."""
-    if device.type == "cuda":
+    if is_cuda := device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         capabilities = torch.cpu.get_capabilities()
         native = device.type == "cpu" and any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+    with torch.autocast(device.type, torch.bfloat16, native), sdpa_kernel(_ATTENTION) if is_cuda else nullcontext():
+        yield

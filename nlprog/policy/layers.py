@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from nlprog.policy.config import HEADS
+from nlprog.policy.device import send
 
 
 class Grid:
@@ -17,7 +18,7 @@ class Grid:
     def __init__(self, owners: NDArray[np.int64], questions: int, device: torch.device) -> None:
         ranks = np.arange(len(owners)) - np.searchsorted(owners, owners)
         self.shape = (questions, int(ranks.max(initial=0)) + 1)
-        self.cells = torch.as_tensor(owners * self.shape[1] + ranks, device=device)
+        self.cells = send(owners * self.shape[1] + ranks, device)
 
     def spread(self, flat: Tensor, padding: float = 0.0) -> Tensor:
         padded = flat.new_full((self.shape[0] * self.shape[1], *flat.shape[1:]), padding)

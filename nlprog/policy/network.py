@@ -17,6 +17,7 @@ from executors.operators import OPERATORS
 from nlprog.architectures.extras import Extras, Notes
 from nlprog.policy import features
 from nlprog.policy.config import PolicyConfig
+from nlprog.policy.device import send
 from nlprog.policy.features import FAMILIES, FEATURE_COUNT, Options
 from nlprog.policy.inputs import POOLS, TAG_SIZES, Input, Vocabulary
 from nlprog.policy.layers import Attend, Grid, pad
@@ -159,7 +160,7 @@ class Policy(nn.Module):
             results = (self.encoder.get_input_embeddings()(tokens) * real[..., None]).sum(1)
         ids = self._tensor(np.concatenate([describe(i.graph, beam) for i, beam in zip(inputs, beams, strict=True)]))
         corrections = self.reranker(grid, reading.states.detach(), reading.mask, programs, results, ids)
-        return grid.spread(corrections + corrections.new_tensor([c.log_prob for c in candidates]), -torch.inf)
+        return grid.spread(corrections + self._tensor([c.log_prob for c in candidates]), -torch.inf)
 
     def _score(
         self, reading: Reading, states: Tensor, owners: NDArray[np.int64], options: Sequence[Options], grid: Grid
@@ -200,7 +201,7 @@ class Policy(nn.Module):
         return scores.flatten().float().gather(0, self._tensor(np.ravel_multi_index(indices, scores.shape)))
 
     def _tensor(self, array: Any) -> Tensor:
-        return torch.as_tensor(array, device=self.device)
+        return send(array, self.device)
 
 
 def _sum_rows(vectors: Tensor, rows: Tensor) -> Tensor:

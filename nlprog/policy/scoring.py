@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from nlprog.policy.device import send
 from nlprog.policy.layers import Grid
 from nlprog.policy.network import Policy, Reading
 from nlprog.policy.prefix import Prefix, Trie
@@ -40,7 +41,7 @@ class TrieScores:
             """Each edge's place in the flattened `_moves`; padding points one past the end."""
             node, slot = np.concatenate(edges).astype(np.int64).transpose(2, 0, 1)
             place = (node + np.repeat(self._first_node, counts)[:, None]) * self._moves.shape[1] + slot
-            return torch.as_tensor(np.where(slot < 0, self._moves.numel(), place), device=policy.device)
+            return send(np.where(slot < 0, self._moves.numel(), place), policy.device)
 
         self._to_nodes = cells([trie.edges[: len(trie.nodes)] for trie in tries], node_counts)
         self._to_programs = cells([trie.edges[len(trie.nodes) :] for trie in tries], program_counts)
@@ -73,13 +74,13 @@ class TrieScores:
         routes: list[list[Route]] = [[() for _ in range(count * (i in drawing))] for i in range(questions)]
         log_probs, entropy = self._reach.new_zeros(questions * count), self._reach.new_zeros(questions)
         ids = (drawing[:, None] * count + np.arange(count)).ravel()
-        owners = torch.as_tensor(ids // count, device=device)
-        nodes = _draw(by_node[owners]) + torch.as_tensor(self._first_node, device=device)[owners]
+        owners = send(ids // count, device)
+        nodes = _draw(by_node[owners]) + send(self._first_node, device)[owners]
         slots = _draw(exits[nodes])
         steps = self._reach.gather(0, nodes) + self._moves.flatten().gather(0, nodes * self._moves.shape[1] + slots)
         prefixes: list[Prefix] = [self._nodes[node] for node in nodes.tolist()]
         while True:
-            log_probs = log_probs.index_add(0, torch.as_tensor(ids, device=device), steps)
+            log_probs = log_probs.index_add(0, send(ids, device), steps)
             unfinished = []
             for sample, prefix, slot in zip(ids.tolist(), prefixes, slots.tolist(), strict=True):
                 if prefix.is_output(slot):
@@ -92,7 +93,7 @@ class TrieScores:
             moves = self._policy(self.reading, ids // count, prefixes)
             slots = _draw(moves.detach())
             steps = moves.gather(1, slots[:, None])[:, 0]
-            entropy = entropy.index_add(0, torch.as_tensor(ids // count, device=device), _entropy(moves) / count)
+            entropy = entropy.index_add(0, send(ids // count, device), _entropy(moves) / count)
         return Samples(routes, log_probs.view(questions, count), entropy * by_node.logsumexp(1).exp())
 
 

@@ -12,7 +12,7 @@ from nlprog.data.catalog import open_dataset
 from nlprog.data.dataset import Dataset, Example
 from nlprog.heap import long_lived
 from nlprog.policy.beam import predict
-from nlprog.policy.device import mixed_precision
+from nlprog.policy.device import mixed_precision, send
 from nlprog.policy.layers import pad
 from nlprog.policy.network import Policy
 from nlprog.search.exploration import explore
@@ -98,8 +98,8 @@ def _open(config: Config, size: int) -> _Slice:
 def _encode(policy: Policy, batches: Sequence[Sequence[Problem]]) -> None:
     """Forward and backward."""
     for batch in batches:
-        tokens = torch.as_tensor(pad([problem.input.tokens for problem in batch]), device=policy.device).long()
-        lengths = torch.tensor([len(problem.input.tokens) for problem in batch], device=policy.device)
+        tokens = send(pad([problem.input.tokens for problem in batch]), policy.device).long()
+        lengths = send([len(problem.input.tokens) for problem in batch], policy.device)
         mask = torch.arange(tokens.shape[1], device=policy.device) < lengths[:, None]
         with mixed_precision(policy.device):
             states = policy.encoder(inputs_embeds=policy.encoder.get_input_embeddings()(tokens), attention_mask=mask)

@@ -108,7 +108,7 @@ class Run:
 
         buffer = io.BytesIO()
         torch.save({"format": FORMAT, **state}, buffer)
-        write_atomically(self.checkpoint_path, buffer.getvalue())
+        write_atomically(self.checkpoint_path, buffer.getbuffer())
 
     def is_finished(self, fingerprints: dict[str, str]) -> bool:
         state = self.checkpoint(fingerprints)

@@ -13,6 +13,7 @@ from executors.interpreter import Executor, interpret
 from executors.matching import Answer
 from executors.program import Program
 from nlprog.policy.beam import beam_search
+from nlprog.policy.device import send
 from nlprog.policy.inputs import Input
 from nlprog.policy.layers import pad
 from nlprog.policy.network import Policy
@@ -73,7 +74,7 @@ def attempt(
         solved = inside.any(1, keepdim=True)
         drawn = torch.multinomial(torch.where(solved, inside, 1.0), inside_count, replacement=True)
         inside = torch.nn.functional.one_hot(drawn, inside.shape[1]).sum(1) * solved / inside_count
-    rollout = Rollout(scores.log_probs, samples.log_probs, inside.new_tensor(rewards), inside)
+    rollout = Rollout(scores.log_probs, samples.log_probs, send(rewards, inside.device), inside)
     return Attempt(rollout, samples.routes, scores.entropy + samples.entropy)
 
 
@@ -125,7 +126,7 @@ def rerank_loss(policy: Policy, problems: Sequence[Problem]) -> tuple[Tensor, di
     verdicts = [
         np.array([p.answer.matches(c.denotation) for c in beam]) for p, beam in zip(problems, beams, strict=True)
     ]
-    right = torch.as_tensor(pad(verdicts), device=policy.device)
+    right = send(pad(verdicts), policy.device)
     hopeful = right.any(1)
     loss = -log_probs.masked_fill(~right & hopeful[:, None], -torch.inf).logsumexp(1) * hopeful
     return loss, {"rerank/loss": loss.mean().item(), "rerank/beam_recall": hopeful.float().mean().item()}

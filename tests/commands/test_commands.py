@@ -20,7 +20,7 @@ def test_training_raises_the_reward_and_the_saved_model_scores_as_logged(run, ti
     assert shown.count("program:") == 5
 
     data, file = tiny[:2], tmp_path / "predictions.tsv"
-    scores = run.json("evaluate", *data, "--model", tmp_path / "run", "--predictions", file)
+    scores = run.json("evaluate", *data, "--model", tmp_path / "run", "--predictions", file, "--device", "cpu")
     assert scores["accuracy"] == Run(tmp_path / "run").best()["dev/accuracy"] > 0
     assert run.json("evaluate", *data, "--score", file) == {k: scores[k] for k in ("correct", "total", "accuracy")}
 
@@ -150,7 +150,7 @@ def test_an_objective_of_your_own_trains_is_checked_and_is_not_resumed_once_edit
 
 
 def test_the_benchmark_times_every_stage_at_two_sizes(run):
-    report = run.json("benchmark", "--questions", 2, "--rows", 5, "--set", "policy.width=16")
+    report = run.json("benchmark", "--questions", 2, "--rows", 5, "--set", "policy.width=16", "--device", "cpu")
     amounts = {}
     for timing in report["timings"]:
         amounts.setdefault(timing["stage"], []).append(timing["amount"])

@@ -96,9 +96,8 @@ def test_the_reranker_starts_as_a_no_op_and_learns_without_touching_the_policy()
 def test_mixed_precision_gives_nearly_the_same_scores(name):
     policy, item = small_space()
     exact, device = step_by_step(policy, item), choose_device(name)
-    assert mixed_precision(device).device == name
     policy.to(device)
-    with torch.autocast(name, torch.bfloat16):
+    with mixed_precision(device), torch.autocast(name, torch.bfloat16):
         scores = score_memories(policy, [problem(item, list(exact)[:9])])
         samples = scores.sample(3, outside=True)
         loss, _ = rerank_loss(policy, [problem(item)])

@@ -45,7 +45,7 @@ def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(run, tiny, tmp_pat
                 time.sleep(0.005)
             process.kill()
         assert process.returncode != 0
-    run("train", "--out", broken.folder, "--resume")
+    run("train", "--out", broken.folder, "--resume", "--device", "cpu")
     assert outcome(broken.folder) == outcome(tmp_path / "whole")
 
 

@@ -111,5 +111,5 @@ def test_a_run_that_release_0_1_0_left_unfinished_resumes(run, tmp_path):
     config = folder / "run" / "config.toml"
     config.write_text(config.read_text().replace('"data"\n', json.dumps(str(folder / "data")) + "\n", 1))
     steps = torch.load(folder / "run" / "checkpoint.pt")["step"]
-    assert f"steps {steps + 1} to" in run("train", "--resume", "--out", folder / "run").err
+    assert f"steps {steps + 1} to" in run("train", "--resume", "--out", folder / "run", "--device", "cpu").err
     assert torch.load(folder / "run" / "checkpoint.pt")["finished"]

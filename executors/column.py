@@ -1,11 +1,12 @@
 """A typed column. Its kind, keys and indexes are worked out when first needed."""
 
+import re
 import sys
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property
-from itertools import repeat
+from itertools import compress, count, repeat
 from typing import Any
 
 from executors.rows import Index, Rows, bitset, pick
@@ -175,6 +176,10 @@ class Column:
 
     def cells_at(self, rows: Rows) -> list[str]:
         return pick(self.cells, rows)
+
+    def rows_holding(self, pattern: str) -> Rows:
+        """The rows whose cell has a match for a regular expression."""
+        return bitset(compress(count(), map(re.compile(pattern).search, self.cells)), len(self.cells))
 
     def keys_at(self, rows: Rows) -> list[Any]:
         return pick(self.keys, rows & self.by_key.keyed)

@@ -40,6 +40,11 @@ _FORMATS: tuple[tuple[str, str, Callable[[re.Match[str]], _Key]], ...] = (
         r"[$€£¥].*\D$|\d[kK]",
         lambda m: tidy(float(m[1] + m[2]) * _SCALES[m[3].lower()]),
     ),
+    (
+        r"(\d{1,3}) ?(?:ft\.?|['′’])[ -]?(?:(\d\d?(?:\.\d{1,3})?) ?(?:in\.?|[\"″”]|'')?)?",
+        r"\d\D+\d",
+        lambda m: tidy(int(m[1]) + float(m[2] or 0) / 12),
+    ),
     (r"(?=\d)(?:(\d{1,6})h ?)?(?:(\d{1,6})m ?)?(?:(\d{1,6})s)?", r"h ?\d+m", _elapsed),
 )
 _MONTH = re.compile(r"([12]\d{3})-(0[1-9]|1[0-2])", re.ASCII)

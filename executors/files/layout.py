@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from executors.column import PLACEHOLDERS
 from executors.errors import InputError
+from executors.files.doubts import check_gap, check_header, is_amount
 from executors.files.sheet import MAX_CELL, Sheet
 from executors.files.spelling import is_figure, is_missing
 from executors.long.cells import Cells
@@ -46,6 +47,10 @@ def find_table(sheet: Sheet) -> tuple[list[str], list[Cells], list[int]]:
     if len(rows) < 2:
         raise InputError("it has a header but no rows" if len(rows) else "it is empty")
     header, *first_rows = glance(rows[:_GLANCE])
+    if sheet.typed is None:
+        check_header(header, first_rows)
+        for gap in np.flatnonzero(np.diff(rows[1:]) > 1)[:_GLANCE] + 2:
+            check_gap(header, glance(rows[gap : gap + 3]), rows[gap] + 1)
     if sheet.lengths is not None:
         _check_lengths(columns, rows, sheet.lengths)
 
@@ -90,7 +95,7 @@ def _header_position(rows: list[tuple[str, ...]]) -> int:
     widths = [sum(map(bool, row)) for row in rows]
     usual = max(Counter(widths).items(), key=lambda item: item[::-1], default=(0, 0))[0]
     position = next((i for i, width in enumerate(widths) if 4 * width >= 3 * usual), 0)
-    if position and any(is_figure(cell) and not re.fullmatch(r"[12]\d{3}", cell) for cell in rows[position]):
+    if position and any(map(is_amount, rows[position])):
         return position - 1
     return position
 

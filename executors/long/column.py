@@ -109,6 +109,9 @@ class LongColumn(Column):
     def cells_at(self, rows: Rows) -> list[str]:
         return self._cells.at(unpack(rows, len(self._cells.codes)))
 
+    def rows_holding(self, pattern: str) -> Rows:
+        return pack(self._cells.where(pc.match_substring_regex(self._cells.distinct, pattern)))
+
     def near(self, question: str, stop_words: Collection[str]) -> Column:
         if self._cells.is_few:
             return self._distinct

@@ -1,12 +1,7 @@
 """Keeping a question's conditions in its program."""
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
 
-from executors.errors import InputError
-from executors.interpreter import advance, bind
-from executors.program import Program
-from executors.table import Table
 from executors.text import words
 from executors.values import spoken
 from nlprog.policy.beam import Weighed
@@ -96,18 +91,6 @@ def keeping_names(beam: Sequence[Weighed]) -> list[Weighed]:
         else next(i for i in options if graph.moves[i].step.name == fallback)
     )
     return [(Candidate.ending(prefix, prefix.slot_of(output), leader.log_prob), chance / 2)]
-
-
-def check_figures(program: Program, table: Table) -> None:
-    """Between one figure and an empty cell, the difference would come out as 0 and the ratio as 1."""
-    *steps, output = program.steps
-    if output.name in ("range", "ratio"):
-        rows, column = (
-            reduce(lambda sofar, step: advance(step, sofar, table), steps, table.body),
-            bind(output, table)[0],
-        )
-        if (rows & column.by_key.keyed).bit_count() == 1 < rows.bit_count():
-            raise InputError(f"that needs two figures, and only one of those rows has one under {column.name}")
 
 
 def unknown_spans(graph: Graph) -> list[Span]:

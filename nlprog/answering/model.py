@@ -12,7 +12,8 @@ from executors.table import Table
 from executors.values import answer_items
 from executors.wording import in_words
 from nlprog.answering.ensemble import Ensemble
-from nlprog.answering.honesty import check_figures, doubting_stray_numbers, keeping_names
+from nlprog.answering.figures import check_figures
+from nlprog.answering.honesty import doubting_stray_numbers, keeping_names
 from nlprog.answering.notes import notes_on
 from nlprog.answering.result import Result
 from nlprog.answering.source import Source

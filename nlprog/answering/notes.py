@@ -1,6 +1,5 @@
 """What a program took for granted, for its reader."""
 
-import re
 from collections.abc import Iterator
 
 from executors.operators import Gives, Role
@@ -43,10 +42,6 @@ def _about_the_output(move: Move, candidate: Candidate, graph: Graph) -> Iterato
     if gives is Gives.NUMBER and not graph.mentions[move.column][0]:
         for span in [span for span in unknown_spans(graph) if not span.bits & state.used_tokens][:1]:
             yield f'No header says "{graph.question.text_of(span)}"; the answer is from {column.name}.'
-    figures = column if move.other_column == NO_COLUMN else graph.table.columns[move.other_column]
-    currencies = sorted(set(re.findall("[$€£¥]", "".join(figures.cells_at(state.rows)))))
-    if len(currencies) > 1 and (gives is not Gives.CELLS or figures is not column):
-        yield f"{figures.name} mixes {' and '.join(currencies)}, which were not converted."
 
 
 def _loose_matches(move: Move, graph: Graph, table: Table) -> Iterator[str]:

@@ -15,7 +15,9 @@ import pytest
 from pyarrow import csv
 
 import nlprog
+from executors import Program
 from executors.values import render
+from nlprog.answering.figures import check_figures
 from nlprog.speed.asking import sales
 
 CREWS = """Crew,Depot,Started,Jobs,Takings,Remark
@@ -169,3 +171,16 @@ def test_fine_tuning_from_python_starts_from_the_packaged_model_and_lists_unsolv
     tuned = nlprog.fit(tmp_path, tmp_path / "run", init="packaged", settings={"train.epochs": 1})
     assert tuned.ask(crews, "Which crew has the most jobs?").answer == ["Bexley & Daughters"]
     assert json.loads((tmp_path / "run" / "unsolved.jsonl").read_text())["id"] == "train.jsonl:2"
+
+
+@pytest.mark.parametrize("copies", [1, 2000], ids=["short", "long"])
+def test_amounts_in_different_currencies_or_on_both_sides_of_an_account_are_not_combined(copies, model):
+    shops = {"Town": ["Leeds", "Leeds", "Lyon"] * copies, "Sales": ["£5", "£7", "€9"] * copies}
+    table = nlprog.read(pd.DataFrame(shops | {"Balance": ["4.00 CR", "3.00", "1.00"] * copies}))
+    assert model.ask(table, "What is the total sales for Leeds?").answer == [str(12 * copies)]
+    assert model.ask(table, "total sales by town").answer == [["Leeds", str(12 * copies)], ["Lyon", str(9 * copies)]]
+    for program in ('sum("Sales")', 'argmax("Sales") | select("Town")', 'greater("Sales", 6) | count()'):
+        with pytest.raises(nlprog.InputError, match="Sales mixes £ and €"):
+            check_figures(Program.parse(program), table.readings[0])
+    with pytest.raises(nlprog.InputError, match="Balance mixes CR and plain amounts"):
+        model.ask(table, "What is the total balance?")

@@ -52,6 +52,10 @@ def test_a_row_of_units_joins_the_header_and_spreadsheet_errors_are_empty(tmp_pa
         ("a,b\n1,2\n3,4\n1,2,3\n", "row 3 has 3 cells"),
         ('a,b\n1,"never closed\n2,3\n', "not valid CSV"),
         ("a,b\nx,01/02/2024\n", "day or month first"),
+        ("Ash,30,Hull\nBirch,41,York\n", "looks like data"),
+        ("2024-01-05,Ash,3.50,4\n2024-01-06,Birch,1.25,9\n", "looks like data"),
+        ("Shop,Staff\nAsh,1\nBirch,4\n\nRegion,Sales\nNorth,3\n", "second table seems to start at row 5"),
+        ("Shop,Town,Staff\nAsh,Hull,1\nBirch,York,4\n\nTargets\nRegion,Goal\nNorth,3\n", "second table"),
         ("a;b\nx;1,200\n", "decimals or thousands"),
         ("PK\3\4\0\0\0\1\2", "not a text file"),
     ],
@@ -111,6 +115,7 @@ def test_a_short_header_is_still_the_header(text, header, tmp_path):
         ["2024-01", "2024-03", "2024-11"],
         ["2024-01-05T10:00:00Z", "2024-03-05T08:00:00Z"],
         ["$900K", "$1.2M", "$3B"],
+        ["5 ft", "5 ft 2 in", "5'11\"", "6' 1"],
         ["45m", "1h 30m", "2h"],
     ],
 )
@@ -157,3 +162,20 @@ def test_codes_with_spaces_or_letters_stay_as_typed():
 def test_headers_that_repeat_under_years_take_them():
     rows = [["", "2023", "", "2024", ""], ["Name", "Units", "Sales", "Units", "Sales"], *[["Ash", 1, 2, 3, 4]] * 3]
     assert list(tidy_table(rows).by_name) == ["Name", "2023 Units", "2023 Sales", "2024 Units", "2024 Sales"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Size,6,7,8\nBoots,1,2,3\nClogs,4,5,6\n",
+        "Shop,2023\nAsh,1\nBirch,4\n",
+        "Shop,2024-01-01,2024-02-01\nAsh,1,2\nBirch,4,5\n",
+        "0,1\n5,2\n4,5\n",
+        "Runner,Time\nAl,12\n\nBo,DNF\nCy,14\n",
+        "Shop,Staff\nAsh,1\nBirch,4\n\nShop,Staff\nCedar,3\n",
+        "Shop,Staff\nAsh,1\nBirch,4\n\nSouth,\nCedar,3\n",
+    ],
+)
+def test_numbered_headers_and_gaps_between_rows_are_no_cause_to_refuse(text, tmp_path):
+    (tmp_path / "t.csv").write_text(text)
+    assert ",".join(read_table(tmp_path / "t.csv").by_name) == text.split("\n")[0]

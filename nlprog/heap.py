@@ -1,6 +1,8 @@
 """What stays in memory: millions of objects that live as long as the process, and caches of work on tables."""
 
+import ctypes
 import gc
+import platform
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -20,6 +22,12 @@ def long_lived() -> Iterator[None]:
         gc.freeze()
     finally:
         gc.enable()
+
+
+def return_freed_memory() -> None:
+    """Batches of ever new shapes fragment glibc's heap, and it keeps the holes unless it is asked to give them back."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def table_cache(size: int) -> Callable[[F], F]:

@@ -1,7 +1,7 @@
 """An actor: it owns a shard of the questions and their memory, and turns a batch into weighted programs."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -38,7 +38,8 @@ class Experience(NamedTuple):
     inputs: list[Input]
     tries: list[Trie]
     """Per question: a program from inside the memory and one from outside, or fewer if a stratum has no weight."""
-    weights: list[NDArray[np.float32]]
+    figures: list[NDArray[np.float32]]
+    """Per question, [programs, 2]: each one's weight, and its log-probability when it was drawn."""
     memories: dict[int, list[Route]]
     """Those that changed, by their positions in the shard."""
     metrics: dict[str, float]
@@ -69,23 +70,23 @@ class Actor:
         # A program's weight is the objective's derivative by its log-probability, so any objective can be spread.
         strata = tried.rollout.memory.requires_grad_(), tried.rollout.samples.requires_grad_()
         loss = objective_loss(tried.rollout, self._objective, config.objective)
-        inside, outside = (
-            draw_one(-slope) for slope in torch.autograd.grad(loss.sum(), strata, materialize_grads=True)
-        )
-        tries, chosen = [], []
-        for i, problem in enumerate(problems):
-            weighted: dict[Route, float] = {}
-            for routes, (place, weight) in ((problem.memory.programs, inside[i]), (tried.routes[i], outside[i])):
-                if weight and routes:
-                    weighted[routes[place]] = weighted.get(routes[place], 0.0) + weight
-            tries.append(_bare_trie(Trie(problem.memory.nodes[0], weighted, problem.memory.nodes)))
-            chosen.append(np.array(list(weighted.values()), np.float32))
+        slopes = torch.autograd.grad(loss.sum(), strata, materialize_grads=True)
+        chosen: list[dict[Route, tuple[float, float]]] = [{} for _ in problems]
+        remembered = [problem.memory.programs for problem in problems]
+        for routes, stratum, slope in zip((remembered, tried.routes), strata, slopes, strict=True):
+            for own, among, log_probs, (i, weight) in zip(
+                chosen, routes, stratum.tolist(), draw_one(-slope), strict=True
+            ):
+                if weight and among:
+                    own[among[i]] = own.get(among[i], (0.0,))[0] + weight, log_probs[i]
+        tries = [_bare_trie(problem.memory, own) for problem, own in zip(problems, chosen, strict=True)]
+        figures = [np.array(list(own.values()), np.float32).reshape(-1, 2) for own in chosen]
 
         if self._objective.memory:
             grow_memories(problems, tried, config.search.capacity)
         metrics = step_metrics(tried, loss.detach(), config.objective, self._objective)
         metrics["actors/actor_seconds"] = time.process_time() - started
-        return Experience(list(map(_bare_input, inputs)), tries, chosen, self._problems.note(turn, problems), metrics)
+        return Experience(list(map(_bare_input, inputs)), tries, figures, self._problems.note(turn, problems), metrics)
 
 
 def draw_one(weights: Tensor) -> list[tuple[int, float]]:
@@ -101,6 +102,7 @@ def _bare_input(item: Input) -> Input:
     return bare  # type: ignore[no-any-return]
 
 
-def _bare_trie(trie: Trie) -> Trie:
+def _bare_trie(memory: Trie, programs: Iterable[Route]) -> Trie:
+    trie = Trie(memory.nodes[0], programs, memory.nodes)
     trie.nodes = [SimpleNamespace(options=node.options, taken=node.taken) for node in trie.nodes]  # type: ignore[misc]
     return trie

@@ -29,10 +29,18 @@ from nlprog.training.trainer import Trainer
 def experience_loss(policy: Policy, experience: Experience, entropy_weight: float) -> torch.Tensor:
     with mixed_precision(policy.device):
         scores = TrieScores(policy, policy.read(experience.inputs), experience.tries)
-    weights = torch.zeros_like(scores.log_probs)
-    given = send(pad(experience.weights), policy.device)
-    weights[:, : given.shape[1]] = given
-    return -(weights * scores.log_probs.masked_fill(weights == 0, 0.0)).sum() - entropy_weight * scores.entropy.sum()
+    figures = send(pad(experience.figures), policy.device)
+    log_probs = scores.log_probs[:, : figures.shape[1]]
+    weights = corrected(figures[..., 0], figures[..., 1], log_probs.detach())
+    return -(weights * log_probs.masked_fill(weights == 0, 0.0)).sum() - entropy_weight * scores.entropy.sum()
+
+
+def corrected(weights: torch.Tensor, drawn: torch.Tensor, now: torch.Tensor) -> torch.Tensor:
+    """Truncated importance sampling, on penalties alone. It departs from the paper, and is what makes staleness cheap.
+
+    A log-probability has no floor, so a stale penalty would keep pushing down a program that is already unlikely.
+    """
+    return torch.where(weights < 0, weights * (now - drawn).clamp(max=0).exp(), weights)
 
 
 class Learner(Trainer):

@@ -13,6 +13,7 @@ import torch
 
 from executors.errors import InputError
 from nlprog.files import write_atomically
+from nlprog.heap import return_freed_memory
 from nlprog.policy.beam import Diverged
 from nlprog.progress import notice, progress
 from nlprog.training.config import Config
@@ -20,6 +21,8 @@ from nlprog.training.corpus import Corpus
 from nlprog.training.log import Log
 from nlprog.training.run import Run
 from nlprog.training.trainer import Trainer, fingerprints
+
+_TRIM_EVERY = 25
 
 
 def train(
@@ -86,6 +89,8 @@ def _loop(trainer: Trainer, run: Run, log: Log, interrupted: threading.Event) ->
             notice(", ".join([f"step {step:,}", *shown, f"{record['seconds']:.0f} s"]))
         elif step % config.log_every == 0:
             log.write(step, step / trainer.steps_per_epoch, {})
+        if step % _TRIM_EVERY == 0:
+            return_freed_memory()
         stopping = interrupted.is_set() and step < total
         if stopping or step == total or step % config.checkpoint_every == 0:
             run.write_checkpoint(trainer.state() | {"records": log.records, "recent": log.recent})

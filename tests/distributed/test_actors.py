@@ -12,6 +12,7 @@ import torch
 
 from nlprog.distributed import cluster as clusters
 from nlprog.distributed.actor import draw_one
+from nlprog.distributed.learner import corrected
 from nlprog.training.run import Run
 from tests.training.test_resume import at_step, outcome
 
@@ -53,6 +54,11 @@ def test_one_weighted_program_averages_to_the_whole_stratum():
         mean[place] += weight / 20_000
     assert torch.allclose(mean, weights, atol=0.01)
     assert draw_one(torch.zeros(1, 3))[0][1] == 0
+
+
+def test_only_a_penalty_on_a_program_that_has_become_less_likely_is_scaled_down():
+    weights, now = torch.tensor([-1.0, -1.0, 1.0, 0.0]), torch.tensor([0.1, 0.8, 0.1, 0.0]).log()
+    assert corrected(weights, torch.tensor(0.4).log(), now).tolist() == pytest.approx([-0.1 / 0.4, -1, 1, 0])
 
 
 def test_on_two_nodes_a_killed_actor_loses_no_memory_and_the_run_resumes_with_other_actors(

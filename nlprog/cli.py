@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from executors.errors import InputError
+from nlprog.heap import collect_seldom
 
 
 class Parser(argparse.ArgumentParser):
@@ -60,6 +61,7 @@ class Parser(argparse.ArgumentParser):
     def execute(self, command: Callable[[argparse.Namespace], None], argv: Sequence[str] | None) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):  # A cell must not crash a terminal that cannot show it.
             sys.stdout.reconfigure(errors="backslashreplace")
+        collect_seldom()
         try:
             command(self.parse_intermixed_args(argv))
         except InputError as error:

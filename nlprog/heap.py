@@ -1,5 +1,6 @@
 """What stays in memory: millions of objects that live as long as the process, and caches of work on tables."""
 
+import atexit
 import ctypes
 import gc
 import platform
@@ -10,6 +11,12 @@ from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
 _TABLE_CACHES: list[Any] = []
+
+
+def collect_seldom() -> None:
+    """For a command's process. Imports alone make a million objects, and none of them is garbage, even at exit."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 @contextmanager

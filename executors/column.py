@@ -149,6 +149,11 @@ class Column:
     def _sorted_words(self) -> list[str]:
         return sorted(self.cells_by_word)
 
+    def drop_indexes(self) -> None:
+        """Free most of the column's memory. They are built again if they are needed."""
+        for name in ("by_key", "by_value", "spaced_words", "cells_by_word", "cells_by_initials", "_sorted_words"):
+            vars(self).pop(name, None)
+
     def words_starting(self, prefix: str) -> list[str]:
         known = self._sorted_words
         return known[bisect_left(known, prefix) : bisect_left(known, prefix + chr(sys.maxunicode))]

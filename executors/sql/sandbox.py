@@ -98,7 +98,11 @@ def serve() -> None:
     if sys.platform == "linux":
         import resource
 
-        resource.setrlimit(resource.RLIMIT_DATA, ((megabytes + _HEADROOM_MB) << 20,) * 2)
+        import psutil
+
+        # What is mapped already grows with the machine's cores, since each thread has a stack.
+        mapped = psutil.Process().memory_info().data
+        resource.setrlimit(resource.RLIMIT_DATA, (mapped + ((megabytes + _HEADROOM_MB) << 20),) * 2)
     # DuckDB can be told to log to standard output, so replies get a descriptor of their own.
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)

@@ -1,6 +1,7 @@
 """Questions made ready for a policy: loaded, linked, searched and tokenised, each once and only when needed."""
 
 import time
+from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import starmap
 from random import Random
@@ -22,6 +23,8 @@ from nlprog.training.step import Problem
 
 T = TypeVar("T")
 A = TypeVar("A", bound=Asked)
+_INDEXED_TABLES = 2000
+"""Where questions are not kept, only this many of their tables keep their indexes."""
 
 
 class Rebuilt(Sequence[T]):
@@ -42,9 +45,10 @@ class Questions(Generic[A]):
         """`key` tells these questions from any others in the ledger. With `keep`, what is made of them is kept."""
         self.name, self.items, self.link, self.keep = name, items, link, keep
         self._key, self._ledger = key, ledger
+        self._indexed: OrderedDict[Table, None] = OrderedDict()
 
     def graphs(self) -> Sequence[Graph]:
-        return self._each(Graph, "link", lambda i: self.link(self.items[i]))
+        return self._each(Graph, "link", self._graph)
 
     def inputs(self, policy: Policy) -> Sequence[Input]:
         graphs = self.graphs()
@@ -58,6 +62,14 @@ class Questions(Generic[A]):
     def fingerprints(self) -> dict[str, str]:
         """Hashes by which a resumed run knows its data."""
         return self._once(digest, lambda: {f"{self.name} {key}": digest(it) for key, it in self._aspects().items()})
+
+    def _graph(self, position: int) -> Graph:
+        if not self.keep:
+            self._indexed[self.items[position].table] = None
+            if len(self._indexed) > _INDEXED_TABLES:
+                for column in self._indexed.popitem(last=False)[0].columns:
+                    column.drop_indexes()
+        return self.link(self.items[position])
 
     def _aspects(self) -> dict[str, Iterable[object]]:
         columns = (column for table in dict.fromkeys(item.table for item in self.items) for column in table.columns)

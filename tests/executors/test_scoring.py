@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from executors import Program, Table
@@ -78,3 +80,10 @@ def test_runaway_queries_are_stopped_and_the_next_one_works(medals):
     frugal = Sandbox(seconds=60, megabytes=64)
     assert "memory" in score_sql("SELECT length(repeat('x', 3000000000))", medals, 0, frugal).error.lower()
     assert score_sql("SELECT 1", medals, 1, frugal).reward == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the process")
+def test_the_memory_limit_leaves_out_what_many_cores_would_map_at_the_start(medals, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import mmap\nstacks = mmap.mmap(-1, 1 << 30, mmap.MAP_PRIVATE)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert score_sql("SELECT COUNT(*) FROM data", medals, 5, Sandbox(megabytes=64)).reward == 1

@@ -86,6 +86,7 @@ def test_all_the_signals_together_resume_exactly_whether_or_not_questions_are_ke
     assert "questions" in run("train", *flags, "--out", tmp_path / "whole").err
     with monkeypatch.context() as patch:
         at_step(patch, 13, lambda trainer: 1 / 0)
+        patch.setattr("nlprog.training.prepared._INDEXED_TABLES", 1)
         with pytest.raises(ZeroDivisionError):
             run("train", *flags, "--out", tmp_path / "run", "--set=train.keep_prepared=0")
     run("train", *flags, "--out", tmp_path / "run", "--resume")

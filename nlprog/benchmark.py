@@ -8,6 +8,8 @@ from nlprog.cli import Parser, positive
 from nlprog.progress import notice
 from nlprog.training.config import load_config
 
+_SCALES = (1, 10)
+
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = Parser("benchmark", __doc__)
@@ -36,14 +38,13 @@ def _benchmark(args: argparse.Namespace) -> None:
         "asking": lambda scale: time_asking(args.model or [], scale * args.rows, device),
     }
     for name in args.only or groups:
-        for scale in (1, 10):
+        for scale in _SCALES:
             notice(f"{name}, × {scale}")
             for timing in groups[name](scale):
                 timings.setdefault(timing.stage, []).append(timing)
     if args.json:
-        print(
-            json.dumps({"hardware": hardware(device), "timings": [t._asdict() for ts in timings.values() for t in ts]})
-        )
+        flat = [t._asdict() | {"scale": s} for pair in timings.values() for s, t in zip(_SCALES, pair, strict=True)]
+        print(json.dumps({"hardware": hardware(device), "timings": flat}))
         return
     unit = "CPU-second" if device.type == "cpu" else "second"
     print(f"{hardware(device)}\n\n| Stage | Counts | Per {unit} | At ten times the size |\n| --- | --- | ---: | ---: |")

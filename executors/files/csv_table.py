@@ -19,11 +19,13 @@ _OPENING = re.compile(r"\ufeff?(?:(?:sep=.|```\w*)\r?\n)?")
 _ONE_COLUMN = re.compile(r"\w+(?:\r?\n[^\W\d][^\d\r\n,]*, [^\d\r\n,]+)+\s*")
 """A one-word header over cells such as "Smith, John"."""
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+"""The first that fits wins. By looks alone, a UTF-8 euro sign can pass for three letters of Windows-1252."""
 
 
 def read_csv(path: Path) -> Sheet:
     content = path.read_bytes()
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     lines = io.TextIOWrapper(io.BytesIO(content), match.encoding if match else "latin-1", newline="")
     sample = lines.read(_SAMPLE)
     if match is None or "\0" in sample:

@@ -3,10 +3,13 @@
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from decimal import Decimal
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from executors.errors import InputError
 from executors.files.sheet import MAX_BYTES, Sheet, check_size, from_rows, value_text
@@ -14,6 +17,7 @@ from executors.files.spelling import is_figure
 from executors.files.typed_files import choose
 
 _MERGED = re.compile(rb'<mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_CURRENCY = re.compile(r"\[\$([^]-]+)|(?<!\[)([$€£¥])")
 _UNCOMPUTED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
@@ -34,10 +38,35 @@ def read_excel(path: Path, name: str | None) -> Sheet:
                 if formula := _UNCOMPUTED.search(xml):
                     raise InputError(f"the formula in {formula[1].decode()} has no saved value; open and save the file")
                 merged = [openpyxl.utils.range_boundaries(cells.decode()) for cells in _MERGED.findall(xml)]
-                rows = ([_shown(cell.value, cell.number_format) for cell in row] for row in sheet.rows)
-                return from_rows(_unmerged(rows, merged))._replace(lengths=None)
+                signs: defaultdict[int, set[str]] = defaultdict(set)
+                read = from_rows(_unmerged(_texts(sheet.rows, signs), merged))
+                if any(len(own) > 1 for own in signs.values()):
+                    read = from_rows(_unmerged(_texts(sheet.rows, signs), merged))
+                return read._replace(lengths=None)
     except (zipfile.BadZipFile, KeyError, SyntaxError) as error:
         raise InputError(f"it is not an Excel workbook ({error})") from None
+
+
+def _texts(rows: Iterable[Sequence[Any]], signs: defaultdict[int, set[str]]) -> Iterator[list[str]]:
+    """It notes each column's currency signs, and shows them where it has met several. A second pass shows them all."""
+    for row in rows:
+        texts = [_shown(cell.value, cell.number_format) for cell in row]
+        for i, cell in enumerate(row):
+            if isinstance(cell.value, int | float) and (sign := _currency(cell.number_format)):
+                signs[i].add(sign)
+                if len(signs[i]) > 1:
+                    texts[i] = (
+                        f"-{sign}{texts[i][1:]}"
+                        if cell.value < 0 and len(sign) == 1
+                        else f"{sign}{' ' * (len(sign) > 1)}{texts[i]}"
+                    )
+        yield texts
+
+
+@lru_cache
+def _currency(style: str | None) -> str:
+    match = _CURRENCY.search(style or "")
+    return (match[1] or match[2]) if match else ""
 
 
 def _unmerged(rows: Iterable[list[str]], merged: list[tuple[int, int, int, int]]) -> Iterator[list[str]]:

@@ -13,6 +13,15 @@ _OTHER_MONTHS = """januar janvier janv enero ene, februar février févr febrero
     oktober okt octobre octubre, novembre noviembre, dezember dez décembre déc diciembre dic"""
 _ANY_MONTHS = MONTHS | {name: n for n, names in enumerate(_OTHER_MONTHS.split(","), 1) for name in names.split()}
 _Key = Date | float
+_FEET = r"(?P<feet>\d{1,3}) ?(?:ft\.?|feet|foot|['′’])[ -]?"
+_INCHES = r"(?P<inches>(?:1[01]|\d)(?:\.\d{1,3})?)(?!\d)(?: ?(?:in(?:ch(?:es)?)?\b\.?|[\"″”]|''))?"
+HEIGHT = re.compile(_FEET + _INCHES, re.ASCII)
+
+
+def feet(match: re.Match[str]) -> float:
+    if match["feet"]:
+        return tidy(int(match["feet"]) + float(match["inches"] or 0) / 12)
+    return tidy(float(match["metric"]) / (30.48 if match["centi"] else 0.3048))
 
 
 def _elapsed(match: re.Match[str]) -> float:
@@ -41,9 +50,9 @@ _FORMATS: tuple[tuple[str, str, Callable[[re.Match[str]], _Key]], ...] = (
         lambda m: tidy(float(m[1] + m[2]) * _SCALES[m[3].lower()]),
     ),
     (
-        r"(\d{1,3}) ?(?:ft\.?|['′’])[ -]?(?:(\d\d?(?:\.\d{1,3})?) ?(?:in\.?|[\"″”]|'')?)?",
-        r"\d\D+\d",
-        lambda m: tidy(int(m[1]) + float(m[2] or 0) / 12),
+        rf"(?:{_FEET}(?:{_INCHES})?|(?P<metric>\d{{1,3}}(?:\.\d{{1,3}})?) ?(?P<centi>c?)m)(?: \(.*\))?",
+        HEIGHT.pattern,
+        feet,
     ),
     (r"(?=\d)(?:(\d{1,6})h ?)?(?:(\d{1,6})m ?)?(?:(\d{1,6})s)?", r"h ?\d+m", _elapsed),
 )

@@ -10,11 +10,33 @@ from executors.operators import Gives, Role
 from executors.program import Program
 from executors.rows import Rows
 from executors.table import Table
+from executors.text import words
 from nlprog.heap import table_cache
 
-_CODES = ("AUD", "BRL", "CAD", "CHF", "CNY", "DKK", "INR", "MXN", "NOK", "NZD", "PLN", "SEK")
-_SIDES = {"CR": r"[0-9] ?C[Rr]\.?$", "DR": r"[0-9] ?D[Rr]\.?$"}
-_UNITS = _SIDES | {code: code for code in _CODES} | {"$": r"\$|USD", "€": "€|EUR", "£": "£|GBP", "¥": "¥|JPY"}
+_NAMES = {
+    "CR": "cr|credit",
+    "DR": "dr|debit",
+    "USD": r"usd|us\$",
+    "CAD": r"cad|ca?\$",
+    "AUD": r"aud|au?\$",
+    "NZD": r"nzd|nz\$",
+    "BRL": r"brl|r\$",
+    "EUR": "eur|euros?|€",
+    "GBP": "gbp|pounds?|£",
+    "JPY": "jpy|yen",
+    "CNY": "cny|rmb|yuan",
+    "PLN": "pln|zł",
+    "CZK": "czk|kč",
+    **{code: code.lower() for code in ("CHF", "DKK", "HKD", "INR", "MXN", "NOK", "SEK", "SGD", "ZAR")},
+    "$": r"\$|dollars?",
+    "¥": "¥",
+}
+_UNITS = {unit: f"(?i:(?:^|[^a-z])(?:{names})(?:[^a-z]|$))" for unit, names in _NAMES.items()}
+_UNIT_ALONE = f"(?i:^(?:{'|'.join(_NAMES.values())})$)"
+_MAY_MEAN = {"$": ("USD", "CAD", "AUD", "NZD", "HKD", "MXN", "SGD"), "¥": ("JPY", "CNY")}
+_MONEY = frozenset(words("amount balance cost fee paid pay payment price revenue salary sales total"))
+_CARDS = frozenset(words("card method payment tender"))
+"""Under these headers, credit and debit are ways to pay."""
 _READ_EVERY_ROW = ("more_than", "less_than", "share")
 
 
@@ -28,7 +50,7 @@ def check_figures(program: Program, table: Table) -> None:
         for name, kinds in zip(step.columns, step.operator.columns, strict=True):
             column, _ = table.origin(name)
             if Kind.TEXT not in kinds and column.kind in NUMERIC:
-                _check_units(column, rows, groups)
+                _check_units(column, _units(column) or _units_beside(column, table), rows, groups)
     if output.name in ("range", "ratio"):
         # Between one figure and an empty cell, the difference would come out as 0 and the ratio as 1.
         column = table.column(output.columns[0])
@@ -36,12 +58,24 @@ def check_figures(program: Program, table: Table) -> None:
             raise InputError(f"that needs two figures, and only one of those rows has one under {column.name}")
 
 
-def _check_units(column: Column, rows: Rows, groups: Column | None) -> None:
-    present = {unit: own & rows for unit, own in _units(column).items() if own & rows}
+def _check_units(column: Column, units: dict[str, Rows], rows: Rows, groups: Column | None) -> None:
+    present = {unit: own & rows for unit, own in units.items() if own & rows}
     for (one, ones), (other, others) in combinations(present.items(), 2):
-        if not groups or set(groups.values_at(ones)).intersection(groups.values_at(others)):
-            advice = "write one side as negative numbers" if {one, other} & _SIDES.keys() else "convert them to one"
-            raise InputError(f"{column.name} mixes {one} and {other} in those rows; {advice}")
+        is_apart = groups and set(groups.values_at(ones)).isdisjoint(groups.values_at(others))
+        if not (is_apart or one in _MAY_MEAN.get(other, ()) or other in _MAY_MEAN.get(one, ())):
+            raise InputError(f"{column.name} mixes {one} and {other} in those rows; write signed numbers in one unit")
+
+
+def _units_beside(column: Column, table: Table) -> dict[str, Rows]:
+    """Those of a neighbour such as Currency, if this is money whose header names no currency."""
+    if _MONEY.isdisjoint(words(column.name)) or any(re.search(unit, column.name) for unit in _UNITS.values()):
+        return {}
+    position = table.columns.index(column)
+    for other in table.columns[max(position - 1, 0) : position + 2]:
+        is_label = other.kind is Kind.TEXT and _CARDS.isdisjoint(words(other.name))
+        if is_label and not other.body & ~other.blanks & ~other.rows_holding(_UNIT_ALONE):
+            return _units(other)
+    return {}
 
 
 @table_cache(1 << 8)
@@ -55,4 +89,4 @@ def _units(column: Column) -> dict[str, Rows]:
         unit = next(unit for unit, pattern in _UNITS.items() if re.search(pattern, cell))
         found[unit] = marked & column.rows_holding(_UNITS[unit])
         marked &= ~found[unit]
-    return found | {"plain amounts": plain} if found.keys() & _SIDES.keys() else found
+    return found | {"plain amounts": plain} if found.keys() & {"CR", "DR"} else found

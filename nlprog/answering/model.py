@@ -11,6 +11,7 @@ from executors.sql import to_sql
 from executors.table import Table
 from executors.values import answer_items
 from executors.wording import in_words
+from nlprog.answering.codes import with_whole_codes
 from nlprog.answering.ensemble import Ensemble
 from nlprog.answering.figures import check_figures
 from nlprog.answering.honesty import doubting_stray_numbers, keeping_names
@@ -59,7 +60,8 @@ class Model:
         return results
 
     def _result(self, question: str, beam: Sequence[Weighed], table: Table, dialect: str) -> Result:
-        beam = [weighed for weighed in keeping_names(doubting_stray_numbers(beam)) if _fits(weighed[0].program, table)]
+        beam = keeping_names(doubting_stray_numbers(beam))
+        beam = [(with_whole_codes(candidate), chance) for candidate, chance in beam if _fits(candidate.program, table)]
         if not beam:
             raise InputError(f"no program for {question!r} runs on the whole table; try other words")
         program, confidence = self._ensemble.choose(beam)

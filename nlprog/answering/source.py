@@ -4,10 +4,11 @@ import re
 
 from executors.column import Kind
 from executors.errors import AmbiguousDates
+from executors.files.formats import HEIGHT, feet
 from executors.files.reading import blaming, read_sheet
 from executors.files.tidy import table_in
 from executors.table import Table
-from executors.values import FIGURES, date_of
+from executors.values import FIGURES, date_of, render
 
 _SIGNS = {">=": "at least", "≥": "at least", "<=": "at most", "≤": "at most", "!=": "is not", "<>": "is not"}
 _SIGNS |= {"≠": "is not", ">": "more than", "<": "less than"}
@@ -27,9 +28,11 @@ class Source:
         return f"<table of {self.readings[0].size:,} rows: {', '.join(self.readings[0].by_name)}>"
 
     def versions(self, question: str) -> list[tuple[str, Table]]:
-        """The question, with signs in words and dates in ISO form, and its table, for each possible order of dates."""
+        """The question, with signs, heights and dates respelled, and its table, for each possible order of dates."""
         orders = [True, False] if self._day_first is None else [self._day_first] * 2
         question = _SIGN.sub(self._sign_in_words, question)
+        if HEIGHT.search(question) and any(any(map(HEIGHT.match, c.formatted)) for c in self.readings[0].columns):
+            question = HEIGHT.sub(lambda match: render(feet(match)), question)
         questions = [_with_iso_dates(question, order) for order in orders]
         return list(dict.fromkeys(zip(questions, (self.readings[0], self.readings[-1]), strict=True)))
 

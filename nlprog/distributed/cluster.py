@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from executors.errors import InputError
 from executors.table import Table
 from nlprog.data.dataset import Asked
+from nlprog.interrupts import deferred_interrupt
 from nlprog.progress import notice
 
 T = TypeVar("T")
@@ -128,10 +129,13 @@ def connect(actors: int | None, address: str | None) -> Iterator[Cluster | None]
         _check_address(address)
     local = {"num_cpus": actors, "num_gpus": 0, "include_dashboard": False, "object_store_memory": 2 << 30}
     try:
-        ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **({} if address else local))
+        with deferred_interrupt() as interrupted:  # Half started, Ray crashes or leaves processes behind.
+            ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **({} if address else local))
     except (ConnectionError, RuntimeError, ValueError) as error:
         raise InputError(f"cannot start or join Ray: {str(error).splitlines()[0]}") from None
     try:
+        if interrupted.is_set():
+            raise KeyboardInterrupt
         if (cpus := int(ray.cluster_resources().get("CPU", 0))) < actors:
             raise InputError(f"--actors {actors} needs as many CPUs, and the cluster has {cpus}")
         yield Cluster(ray, actors)

@@ -47,8 +47,6 @@ class Learner(Trainer):
     def __init__(
         self, cluster: Cluster, config: Config, corpus: Corpus, device: torch.device, state: dict[str, Any] | None
     ):
-        if config.dual.enabled or config.policy.extras.needs_graphs:
-            raise InputError("--dual, value iteration and the review network need one process: drop --actors")
         self._cluster, self._hosts = cluster, list[Any]()
         self._calls: deque[tuple[Any, int]] = deque()
         """For this step and the next few: the actor's reply, and the step of the weights that it was given."""
@@ -59,6 +57,8 @@ class Learner(Trainer):
             self._cluster.stop(host)
 
     def _prepare(self, memories: list[list[Route]] | None) -> Problems:
+        if self.policy.config.extras.needs_graphs:
+            raise InputError("value iteration and the review network need one process: drop --actors")
         self._sets = self.corpus.training(self.config)
         self._shards = shard_by_table([item for own in self._sets for item in own.items], self._cluster.actors)
         self._model, self._deaths = self._cluster.share(pack_policy(self.policy)), [0] * len(self._shards)

@@ -16,6 +16,7 @@ from nlprog.dual.prior import Prior
 from nlprog.dual.words import Lexicon
 from nlprog.policy.network import Policy
 from nlprog.policy.store import model_folder
+from nlprog.progress import notice
 from nlprog.training.batches import Batches
 from nlprog.training.config import Config
 from nlprog.training.corpus import Corpus
@@ -32,6 +33,7 @@ class DualTraining:
         self._config, self._objective = config, objective
         self._tables, self._grammar = corpus.tables(config), corpus.dataset.grammar
         unlabeled, dual = corpus.unlabeled(config), config.dual
+        notice(f"the dual loop has {len(unlabeled.items):,} unlabelled questions and {len(self._tables):,} tables")
         partners = load_partners(model_folder(Path(config.init))) if config.init else None
         if partners is None:
             lexicon = Lexicon.learn(chain(corpus.graphs(config), unlabeled.graphs()))

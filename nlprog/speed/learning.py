@@ -15,6 +15,7 @@ from nlprog.policy.beam import predict
 from nlprog.policy.device import mixed_precision, send
 from nlprog.policy.layers import pad
 from nlprog.policy.network import Policy
+from nlprog.progress import notice
 from nlprog.search.exploration import explore
 from nlprog.speed.clock import Clock
 from nlprog.training.config import Config
@@ -31,6 +32,8 @@ class _Slice(Dataset):
         self.grammar, self.loaded = whole.grammar, whole.load("train")
         order = {table: i for i, table in enumerate(dict.fromkeys(example.table for example in self.loaded))}
         self.examples = sorted(self.loaded, key=lambda example: order[example.table])[:size]
+        if len(self.examples) < size:
+            notice(f"the dataset has only {len(self.examples):,} training questions, not {size:,}; all are used")
 
     def load(self, split: str) -> list[Example]:
         return self.examples if split == "train" else []

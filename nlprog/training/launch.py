@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from executors.errors import InputError
 from nlprog.data.catalog import open_dataset
 from nlprog.distributed.cluster import connect
 from nlprog.training.config import Config, load_config
@@ -26,6 +27,8 @@ def launch(
     config: Config, run: Run, device: str, *, resume: bool, actors: int | None = None, address: str | None = None
 ) -> "Trainer":
     run.check_free(config, resume=resume)
+    if actors and config.dual.enabled:
+        raise InputError("--dual needs one process: drop --actors")
     dataset = open_dataset(config.dataset, config.data)
 
     from nlprog.distributed.learner import Learner

@@ -1,11 +1,10 @@
 """The training loop: step, log, evaluate, save. It can be stopped at any moment and resumed."""
 
 import json
-import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack, closing
 from statistics import fmean
 from typing import Any
 
@@ -14,6 +13,7 @@ import torch
 from executors.errors import InputError
 from nlprog.files import write_atomically
 from nlprog.heap import return_freed_memory
+from nlprog.interrupts import deferred_interrupt
 from nlprog.policy.beam import Diverged
 from nlprog.progress import notice, progress
 from nlprog.training.config import Config
@@ -56,7 +56,7 @@ def train(
         if trainer.objective.memory and config.search.budget and not trainer.step:
             _list_unsolved(trainer, run)
         try:
-            with _deferred_interrupt() as interrupted:
+            with deferred_interrupt() as interrupted:
                 _loop(trainer, run, log, interrupted)
         except Diverged as error:
             advice = f"try a lower learning rate; {run.folder} keeps its last checkpoint, if it made one"
@@ -97,22 +97,3 @@ def _loop(trainer: Trainer, run: Run, log: Log, interrupted: threading.Event) ->
         if stopping:
             notice(f"saved step {step:,}; continue with --resume --out {run.folder}")
             raise KeyboardInterrupt
-
-
-@contextmanager
-def _deferred_interrupt() -> Iterator[threading.Event]:
-    """Turn the first Ctrl-C into a flag, so that the step in hand can finish. A second one stops at once."""
-    interrupted = threading.Event()
-    if threading.current_thread() is not threading.main_thread():
-        yield interrupted
-        return
-
-    def note(*_: object) -> None:
-        interrupted.set()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    previous = signal.signal(signal.SIGINT, note)
-    try:
-        yield interrupted
-    finally:
-        signal.signal(signal.SIGINT, previous)

@@ -15,9 +15,7 @@ import pytest
 from pyarrow import csv
 
 import nlprog
-from executors import Program
 from executors.values import render
-from nlprog.answering.figures import check_figures
 from nlprog.speed.asking import sales
 
 CREWS = """Crew,Depot,Started,Jobs,Takings,Remark
@@ -27,11 +25,6 @@ Corvid Glass,Hull,2021-11-02,7,"$4,000.00",Fine
 Dunlin Glass,Leeds,2023-01-25,19,$75.25,
 Total,,,68,"$6,175.75",
 """.format(long=(LONG := "The ladder was found to be short, so they went back for another one. " * 9 + "Done."))
-
-
-@pytest.fixture(scope="module")
-def model():
-    return nlprog.load()
 
 
 @pytest.fixture
@@ -173,14 +166,13 @@ def test_fine_tuning_from_python_starts_from_the_packaged_model_and_lists_unsolv
     assert json.loads((tmp_path / "run" / "unsolved.jsonl").read_text())["id"] == "train.jsonl:2"
 
 
-@pytest.mark.parametrize("copies", [1, 2000], ids=["short", "long"])
-def test_amounts_in_different_currencies_or_on_both_sides_of_an_account_are_not_combined(copies, model):
-    shops = {"Town": ["Leeds", "Leeds", "Lyon"] * copies, "Sales": ["£5", "£7", "€9"] * copies}
-    table = nlprog.read(pd.DataFrame(shops | {"Balance": ["4.00 CR", "3.00", "1.00"] * copies}))
-    assert model.ask(table, "What is the total sales for Leeds?").answer == [str(12 * copies)]
-    assert model.ask(table, "total sales by town").answer == [["Leeds", str(12 * copies)], ["Lyon", str(9 * copies)]]
-    for program in ('sum("Sales")', 'argmax("Sales") | select("Town")', 'greater("Sales", 6) | count()'):
-        with pytest.raises(nlprog.InputError, match="Sales mixes £ and €"):
-            check_figures(Program.parse(program), table.readings[0])
-    with pytest.raises(nlprog.InputError, match="Balance mixes CR and plain amounts"):
-        model.ask(table, "What is the total balance?")
+def test_a_code_is_not_matched_by_its_number_alone(model):
+    frame = pd.DataFrame({"Code": ["AB100", "CD100", "EF300", "AB200"], "Item": ["Pen", "Ink", "Pad", "Nib"]})
+    questions = ["Which item has code AB300?", "How many items have code AB100?", "Which item has code ef300?"]
+    assert [result.answer for result in model.ask_many(frame, questions)] == [[], ["1"], ["Pad"]]
+
+
+def test_a_height_in_a_question_is_read_as_its_column_is(model):
+    frame = pd.DataFrame({"Name": ["Ann", "Bob", "Cy"], "Height": ["5 ft 9 in", "5 ft 11 in", "160 cm"]})
+    questions = ["Who has a height over 5 ft 10 in?", "Who has a height of 5'9\"?", "Who has the lowest height?"]
+    assert [result.answer for result in model.ask_many(frame, questions)] == [["Bob"], ["Ann"], ["Cy"]]

@@ -154,6 +154,8 @@ def test_a_local_ray_listens_on_loopback_alone_and_explores_as_one_process_does(
 def test_one_process_needs_no_ray_and_bad_flags_are_named(run, tiny, tmp_path, monkeypatch):
     assert "--actors" in run.fails("explore", *tiny[:2], "--address", "127.0.0.1:1")
     assert "running Ray cluster" in run.fails("explore", *tiny[:2], "--actors", 1, "--address", "127.0.0.1:1")
+    assert "drop --actors" in run.fails("train", *tiny, "--dual", "--actors", 1, "--out", tmp_path / "dual")
+    assert not (tmp_path / "dual").exists()
     monkeypatch.setitem(sys.modules, "ray", None)
     assert "nlprog[ray]" in run.fails("explore", *tiny[:2], "--actors", 1)
     assert "dev accuracy" in run("train", *tiny, "--set=train.epochs=0.2", "--out", tmp_path / "run").out

@@ -53,6 +53,8 @@ def test_a_row_of_units_joins_the_header_and_spreadsheet_errors_are_empty(tmp_pa
         ('a,b\n1,"never closed\n2,3\n', "not valid CSV"),
         ("a,b\nx,01/02/2024\n", "day or month first"),
         ("Ash,30,Hull\nBirch,41,York\n", "looks like data"),
+        ("Ash,1985\nBirch,1990\nCedar,1972\nElm,2001\n", "looks like data"),
+        ("Ash,N/A,120\nBirch,41,90\nCedar,25,300\n", "looks like data"),
         ("2024-01-05,Ash,3.50,4\n2024-01-06,Birch,1.25,9\n", "looks like data"),
         ("Shop,Staff\nAsh,1\nBirch,4\n\nRegion,Sales\nNorth,3\n", "second table seems to start at row 5"),
         ("Shop,Town,Staff\nAsh,Hull,1\nBirch,York,4\n\nTargets\nRegion,Goal\nNorth,3\n", "second table"),
@@ -115,7 +117,7 @@ def test_a_short_header_is_still_the_header(text, header, tmp_path):
         ["2024-01", "2024-03", "2024-11"],
         ["2024-01-05T10:00:00Z", "2024-03-05T08:00:00Z"],
         ["$900K", "$1.2M", "$3B"],
-        ["5 ft", "5 ft 2 in", "5'11\"", "6' 1"],
+        ["5 ft", "5 ft 2 in", "160 cm", "5 ft 9 in (175 cm)", "5'11\"", "6' 1"],
         ["45m", "1h 30m", "2h"],
     ],
 )
@@ -173,9 +175,16 @@ def test_headers_that_repeat_under_years_take_them():
         "0,1\n5,2\n4,5\n",
         "Runner,Time\nAl,12\n\nBo,DNF\nCy,14\n",
         "Shop,Staff\nAsh,1\nBirch,4\n\nShop,Staff\nCedar,3\n",
+        "Name,Fee\nAl,12\nBo,3\n\nCy,waived\nDi,7\n",
         "Shop,Staff\nAsh,1\nBirch,4\n\nSouth,\nCedar,3\n",
     ],
 )
 def test_numbered_headers_and_gaps_between_rows_are_no_cause_to_refuse(text, tmp_path):
     (tmp_path / "t.csv").write_text(text)
     assert ",".join(read_table(tmp_path / "t.csv").by_name) == text.split("\n")[0]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_euro_sign_is_not_taken_for_another_encoding(encoding, tmp_path):
+    (tmp_path / "t.csv").write_text("Name,Amount\nAnn,$10\nBob,€20\nDi,$7\n", encoding)
+    assert read_table(tmp_path / "t.csv").columns[1].cells[1] == "€20"

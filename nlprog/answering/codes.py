@@ -1,0 +1,35 @@
+"""Codes such as AB100. The parser may look one up by its number alone, which would find CD100 too."""
+
+import re
+from dataclasses import replace
+
+from executors.interpreter import interpret
+from executors.program import Program, Step
+from executors.values import Literal, Phrase, first_number
+from nlprog.policy.reranker import Candidate
+from nlprog.search.graph import Graph
+
+_CODE = re.compile(r"\b[A-Za-z]+[-_]?[0-9]+[A-Za-z]*\b")
+
+
+def with_whole_codes(candidate: Candidate) -> Candidate:
+    graph = candidate.prefix.features.graph
+    if not (codes := _CODE.findall(graph.question.text)):
+        return candidate
+    program = Program(tuple(_whole(step, codes, graph) for step in candidate.program.steps))
+    return candidate._replace(program=program, denotation=interpret(program, graph.table))
+
+
+def _whole(step: Step, codes: list[str], graph: Graph) -> Step:
+    if step.name not in ("equals", "differs", "either"):
+        return step
+    column = graph.table.column(step.columns[0])
+
+    def whole(literal: Literal) -> Literal:
+        if not isinstance(literal, float):
+            return literal
+        cells = column.cells_at(column.matching(literal))
+        own = [code for code in codes if first_number(code) == literal]
+        return Phrase(own[0]) if own and cells and all(map(_CODE.fullmatch, cells)) else literal
+
+    return replace(step, literals=tuple(map(whole, step.literals)))

@@ -1,0 +1,8 @@
+import pytest
+
+import nlprog
+
+
+@pytest.fixture(scope="package")
+def model():
+    return nlprog.load()

@@ -55,11 +55,7 @@ def _texts(rows: Iterable[Sequence[Any]], signs: defaultdict[int, set[str]]) -> 
             if isinstance(cell.value, int | float) and (sign := _currency(cell.number_format)):
                 signs[i].add(sign)
                 if len(signs[i]) > 1:
-                    texts[i] = (
-                        f"-{sign}{texts[i][1:]}"
-                        if cell.value < 0 and len(sign) == 1
-                        else f"{sign}{' ' * (len(sign) > 1)}{texts[i]}"
-                    )
+                    texts[i] = f"{sign} {texts[i]}" if sign[1:] else (sign + texts[i]).replace(f"{sign}-", f"-{sign}")
         yield texts
 
 

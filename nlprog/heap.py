@@ -48,7 +48,7 @@ def table_cache(size: int) -> Callable[[F], F]:
 
 
 def forget_tables(most: int) -> None:
-    """Training meets its tables again and again. A process that answers questions may never, and must not keep them."""
+    """Empty the caches once one holds more than `most`, for work that seldom meets a table twice."""
     if any(cache.cache_info().currsize > most for cache in _TABLE_CACHES):
         for cache in _TABLE_CACHES:
             cache.cache_clear()

@@ -11,6 +11,7 @@ from executors.table import Table
 from nlprog.data.dataset import Asked, Example, Linker
 from nlprog.data.deletion import Deletion, empty_routes, without_named_rows
 from nlprog.files import digest
+from nlprog.heap import forget_tables
 from nlprog.policy.inputs import Input
 from nlprog.policy.network import Policy
 from nlprog.policy.prefix import Prefix, Trie
@@ -24,7 +25,7 @@ from nlprog.training.step import Problem
 T = TypeVar("T")
 A = TypeVar("A", bound=Asked)
 _INDEXED_TABLES = 2000
-"""Where questions are not kept, only this many of their tables keep their indexes."""
+"""Where questions are not kept, only this many of their tables keep their indexes and moves."""
 
 
 class Rebuilt(Sequence[T]):
@@ -69,6 +70,7 @@ class Questions(Generic[A]):
             if len(self._indexed) > _INDEXED_TABLES:
                 for column in self._indexed.popitem(last=False)[0].columns:
                     column.drop_indexes()
+                forget_tables(_INDEXED_TABLES)
         return self.link(self.items[position])
 
     def _aspects(self) -> dict[str, Iterable[object]]:

@@ -31,7 +31,7 @@ _NAMES = {
     "$": r"\$|dollars?",
     "¥": "¥",
 }
-_UNITS = {unit: f"(?i:(?:^|[^a-z])(?:{names})(?:[^a-z]|$))" for unit, names in _NAMES.items()}
+_UNITS = {unit: f"(?:^|[^A-Za-z])(?i:{names})(?:[^A-Za-z]|$)" for unit, names in _NAMES.items()}
 _UNIT_ALONE = f"(?i:^(?:{'|'.join(_NAMES.values())})$)"
 _MAY_MEAN = {"$": ("USD", "CAD", "AUD", "NZD", "HKD", "MXN", "SGD"), "¥": ("JPY", "CNY")}
 _MONEY = frozenset(words("amount balance cost fee paid pay payment price revenue salary sales total"))
@@ -85,8 +85,10 @@ def _units(column: Column) -> dict[str, Rows]:
     marked = column.rows_holding("|".join(_UNITS.values()))
     plain = column.by_key.keyed & ~marked
     while marked:
-        (cell,) = column.cells_at(marked & -marked)
-        unit = next(unit for unit, pattern in _UNITS.items() if re.search(pattern, cell))
-        found[unit] = marked & column.rows_holding(_UNITS[unit])
+        (cell,) = column.cells_at(first := marked & -marked)
+        # Python matches more than a long column's engine does, so the column has the last word.
+        guesses = ((unit, column.rows_holding(pattern)) for unit, pattern in _UNITS.items() if re.search(pattern, cell))
+        unit, rows = next((unit, rows) for unit, rows in guesses if rows & first)
+        found[unit] = marked & rows
         marked &= ~found[unit]
     return found | {"plain amounts": plain} if found.keys() & {"CR", "DR"} else found

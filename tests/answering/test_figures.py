@@ -59,3 +59,10 @@ def test_currencies_that_only_excel_formats_show_are_not_added(model, tmp_path):
 def test_credit_and_debit_cards_are_not_the_sides_of_an_account(model):
     frame = pd.DataFrame({"Amount": [10, 20], "Card": ["Credit", "Debit"]})
     assert model.ask(frame, "What is the total amount?").answer == ["30"]
+
+
+@pytest.mark.parametrize("cell", ["İNR $5", "5 ıusd"])
+def test_a_long_column_with_letters_that_regular_expressions_fold_differently_is_checked(cell):
+    table = nlprog.read(pd.DataFrame({"Amount": [cell, "€9", "€7"] * 2000})).readings[0]
+    with pytest.raises(nlprog.InputError, match="Amount mixes"):
+        check_figures(Program.parse('sum("Amount")'), table)

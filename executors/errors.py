@@ -11,3 +11,8 @@ class ProgramError(InputError):
 
 class AmbiguousDates(InputError):
     """Nothing shows whether dates such as 01/02/2024 have the day or the month first."""
+
+
+def first_line(error: BaseException) -> str:
+    """The cause that a library gives, for a message of one line."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -6,8 +6,11 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, Protocol, TypeAlias
 
-from executors.text import strip_accents
-from executors.values import DATE_PATTERNS, NUMBER, Denotation, Value, date_of, number_of, render
+from executors.values.dates import DATE_PATTERNS, date_of
+from executors.values.numbers import NUMBER, number_of
+from executors.values.printing import render
+from executors.values.text import strip_accents
+from executors.values.types import Denotation, Value
 
 _TOLERANCE = 1e-6
 _ASCII = str.maketrans("‘’´`“”‐‑‒–—−", "''''\"\"------")

@@ -5,12 +5,14 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from executors.errors import ProgramError
-from executors.interpreter import Executor, interpret
+from executors.language.interpreter import Executor, interpret
+from executors.language.program import Program
 from executors.matching import Items, SetAnswer
-from executors.program import Program
 from executors.sql.sandbox import Sandbox
-from executors.table import Table
-from executors.values import Denotation, Duration, Value, answer_items, tidy
+from executors.tables.table import Table
+from executors.values.numbers import denoise
+from executors.values.printing import answer_items
+from executors.values.types import Denotation, Duration, Value
 
 
 class Score(NamedTuple):
@@ -59,5 +61,5 @@ def _value(cell: Any) -> Value:
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     if isinstance(cell, int | float) and abs(cell) < 1e308:
-        return tidy(float(cell))
+        return denoise(float(cell))
     return None if cell is None else str(cell)

@@ -3,13 +3,13 @@
 import argparse
 import importlib
 
-from nlprog.cli import Parser
+from nlprog.cli import CommandLine
 
 COMMANDS = ("ask", "train", "evaluate", "generate", "explore", "compare", "plot", "variance", "quantize", "benchmark")
 
 
 def main() -> None:
-    parser = Parser("", __doc__)
+    parser = CommandLine("", __doc__)
     parser.add_argument("command", choices=COMMANDS)
     parser.add_argument("flags", nargs=argparse.REMAINDER, help="see nlprog COMMAND --help")
     args = parser.parse_args()

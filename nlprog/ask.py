@@ -8,27 +8,28 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from executors.errors import AmbiguousDates, InputError
-from nlprog.cli import Parser
+from nlprog.cli import CommandLine
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    parser = Parser("ask", __doc__)
-    parser.add_table()
-    parser.add_argument("questions", nargs="*", metavar="QUESTION", help="each in quotes")
-    parser.add_models()
-    parser.add_argument("--save-db", type=Path, metavar="FILE", help="write the typed table, on which the SQL runs")
-    parser.add_argument("--dialect", choices=("duckdb", "sqlite", "postgres"), default="duckdb")
-    parser.add_device()
-    parser.add_json()
-    parser.execute(_ask, argv)
+    line = CommandLine("ask", __doc__)
+    line.add_table()
+    line.add_argument("questions", nargs="*", metavar="QUESTION", help="each in quotes")
+    line.add_models()
+    line.add_argument("--save-db", type=Path, metavar="FILE", help="write the typed table, on which the SQL runs")
+    line.add_argument("--dialect", choices=("duckdb", "sqlite", "postgres"), default="duckdb")
+    line.add_device()
+    line.add_json()
+    line.add_operators()
+    line.execute(_ask, argv)
 
 
 def _ask(args: argparse.Namespace) -> None:
-    from nlprog.answering.source import Source
+    from nlprog.answering.loaded_table import LoadedTable
 
     if len(args.questions) > 2 and not any(" " in question for question in args.questions):
         raise InputError("put each question in quotes")
-    source = Source(args.table, args.table_name, day_first=args.day_first)
+    source = LoadedTable(args.table, args.table_name, day_first=args.day_first)
     if args.save_db:
         from executors.sql.export import save_database
 
@@ -51,7 +52,9 @@ def _ask(args: argparse.Namespace) -> None:
             if args.json:
                 print(json.dumps({"question": question, "error": str(error)}), flush=True)
             continue
-        heading = "" if is_interactive or len(args.questions) == 1 else "\n" * bool(number) + f"> {question}\n"
+        heading = "" if is_interactive or len(args.questions) == 1 else f"> {question}\n"
+        if heading and number:
+            heading = f"\n{heading}"
         print(json.dumps(dataclasses.asdict(result)) if args.json else f"{heading}{result}", flush=True)
     if failed and not is_interactive:
         sys.exit(2)
@@ -59,7 +62,8 @@ def _ask(args: argparse.Namespace) -> None:
 
 def _lines(is_interactive: bool) -> Iterator[str]:
     while True:
-        print("> " * is_interactive, end="", file=sys.stderr, flush=True)
+        if is_interactive:
+            print("> ", end="", file=sys.stderr, flush=True)
         try:
             line = sys.stdin.readline()
         except UnicodeDecodeError:

@@ -4,24 +4,25 @@ import argparse
 import json
 from collections.abc import Sequence
 
-from nlprog.cli import Parser, positive
-from nlprog.progress import notice
-from nlprog.training.config import load_config
+from nlprog.cli import CommandLine, positive
+from nlprog.support.progress import notice
+from nlprog.training.configuring import load_config
 
 _SCALES = (1, 10)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    parser = Parser("benchmark", __doc__)
-    parser.add_dataset(required=False)
-    parser.add_config()
-    parser.add_argument("--questions", type=positive, default=96, help="the usual size (default: 96)")
-    parser.add_argument("--rows", type=positive, default=30, help="the usual table to ask about (default: 30)")
-    parser.add_argument("--only", choices=("data", "training", "asking"), action="append", help="a group of stages")
-    parser.add_models()
-    parser.add_device()
-    parser.add_json()
-    parser.execute(_benchmark, argv)
+    line = CommandLine("benchmark", __doc__)
+    line.add_dataset(required=False)
+    line.add_config()
+    line.add_argument("--questions", type=positive, default=96, help="the usual size (default: 96)")
+    line.add_argument("--rows", type=positive, default=30, help="the usual table to ask about (default: 30)")
+    line.add_argument("--only", choices=("data", "training", "asking"), action="append", help="a group of stages")
+    line.add_models()
+    line.add_device()
+    line.add_json()
+    line.add_operators()
+    line.execute(_benchmark, argv)
 
 
 def _benchmark(args: argparse.Namespace) -> None:
@@ -49,7 +50,9 @@ def _benchmark(args: argparse.Namespace) -> None:
     unit = "CPU-second" if device.type == "cpu" else "second"
     print(f"{hardware(device)}\n\n| Stage | Counts | Per {unit} | At ten times the size |\n| --- | --- | ---: | ---: |")
     for stage, pair in timings.items():
-        rates = (own.amount / max(own.cpu_seconds if device.type == "cpu" else own.seconds, 1e-9) for own in pair)
+        rates = (
+            timing.amount / max(timing.cpu_seconds if device.type == "cpu" else timing.seconds, 1e-9) for timing in pair
+        )
         figures = (f"{rate:,.{2 if rate < 10 else 0}f}" for rate in rates)
         print(f"| {stage} | {pair[0].unit} | {' | '.join(figures)} |")
 

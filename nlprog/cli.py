@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import NoReturn
 
 from executors.errors import InputError
-from nlprog.heap import collect_seldom
+from nlprog.support.plugins import import_operators
+from nlprog.support.process import as_a_command
 
 
-class Parser(argparse.ArgumentParser):
+class CommandLine(argparse.ArgumentParser):
     def __init__(self, command: str, description: str | None) -> None:
         super().__init__(f"nlprog {command}".strip(), description=description, allow_abbrev=False)
 
@@ -20,8 +21,10 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {' '.join(message.splitlines())}\n")
 
     def add_dataset(self, *, required: bool) -> None:
+        from nlprog.data.catalog import dataset_names
+
         self.add_argument(
-            "--dataset", required=required, help="demo, business, wtq, wikisql, or a folder with train.jsonl"
+            "--dataset", required=required, help=f"{', '.join(dataset_names())}, or a folder with train.jsonl"
         )
         self.add_argument("--data", type=Path, help="a benchmark's archive or folder, in place of the download")
 
@@ -48,6 +51,11 @@ class Parser(argparse.ArgumentParser):
             "--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting, as in train.epochs=2"
         )
 
+    def add_operators(self) -> None:
+        self.add_argument(
+            "--operators", action="append", metavar="MODULE", help="a module that declares operators of your own"
+        )
+
     def add_actors(self) -> None:
         self.add_argument("--actors", type=positive, metavar="N", help="spread the work over N processes, with Ray")
         self.add_argument("--address", metavar="HOST:PORT", help="run them on this Ray cluster, not on this machine")
@@ -61,9 +69,11 @@ class Parser(argparse.ArgumentParser):
     def execute(self, command: Callable[[argparse.Namespace], None], argv: Sequence[str] | None) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):  # A cell must not crash a terminal that cannot show it.
             sys.stdout.reconfigure(errors="backslashreplace")
-        collect_seldom()
         try:
-            command(self.parse_intermixed_args(argv))
+            with as_a_command():
+                args = self.parse_intermixed_args(argv)
+                import_operators(getattr(args, "operators", None) or ())
+                command(args)
         except InputError as error:
             self.error(str(error))
         except BrokenPipeError:  # The reader, such as head, has all that it wants.

@@ -5,32 +5,35 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from executors.errors import InputError
-from nlprog.cli import Parser, positive
+from nlprog.cli import CommandLine, positive
 from nlprog.data.catalog import open_dataset
 from nlprog.distributed.cluster import connect
-from nlprog.files import write_atomically
-from nlprog.progress import notice
+from nlprog.launch import make_trainer
 from nlprog.study.groups import Group, summary
 from nlprog.study.variants import ABLATIONS, Variant
-from nlprog.training.config import load_config
+from nlprog.support.files import write_atomically
+from nlprog.support.plugins import import_operators
+from nlprog.support.progress import notice
+from nlprog.training.configuring import load_config
 from nlprog.training.run import Run
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    parser = Parser("compare", __doc__)
-    parser.add_dataset(required=True)
-    parser.add_argument(
+    line = CommandLine("compare", __doc__)
+    line.add_dataset(required=True)
+    line.add_argument(
         "--objectives",
         nargs="+",
         metavar="NAME",
         help=f"default: all. For a variant, add +KEY=VALUE or one of +{', +'.join(ABLATIONS)} to a name",
     )
-    parser.add_argument("--seeds", type=positive, default=3, help="how many seeds, from 0 up (default: 3)")
-    parser.add_config()
-    parser.add_argument("--out", type=Path, required=True)
-    parser.add_actors()
-    parser.add_device()
-    parser.execute(_compare, argv)
+    line.add_argument("--seeds", type=positive, default=3, help="how many seeds, from 0 up (default: 3)")
+    line.add_config()
+    line.add_argument("--out", type=Path, required=True)
+    line.add_actors()
+    line.add_device()
+    line.add_operators()
+    line.execute(_compare, argv)
 
 
 def _compare(args: argparse.Namespace) -> None:
@@ -40,7 +43,7 @@ def _compare(args: argparse.Namespace) -> None:
     from nlprog.training.corpus import Corpus
     from nlprog.training.loop import train
     from nlprog.training.objectives import OBJECTIVES, find_objective
-    from nlprog.training.trainer import fingerprints
+    from nlprog.training.starting import fingerprints
 
     if args.out.is_dir() and any(args.out.iterdir()) and not any(args.out.glob("*/seed-0")):
         raise InputError(f"{args.out} is not empty, and holds no comparison to continue")
@@ -50,10 +53,16 @@ def _compare(args: argparse.Namespace) -> None:
     for seed in range(args.seeds):
         for variant, group in zip(variants, groups, strict=True):
             find_objective(variant.objective)
-            flags = {"objective.name": variant.objective, "dataset": args.dataset, "seed": seed}
+            flags = {
+                "objective.name": variant.objective,
+                "dataset": args.dataset,
+                "seed": seed,
+                "operators": args.operators,
+            }
             config = load_config(
                 args.config, args.set + variant.assignments, data=args.data and str(args.data), **flags
             )
+            import_operators(config.operators)
             run = Run(args.out / variant.folder_name / f"seed-{seed}")
             run.check_free(config, resume=True)
             group.runs.append(run)
@@ -65,10 +74,11 @@ def _compare(args: argparse.Namespace) -> None:
         notice(f"{len(plan) - len(pending)} of {len(plan)} runs are finished")
     with connect(args.actors, args.address) as cluster:
         if cluster:
-            train_apart(cluster, corpus, pending, args.device)
-        for number, (config, run) in enumerate(() if cluster else pending, 1):
-            notice(f"[{number}/{len(pending)}] {run.folder}")
-            train(config, corpus, run, device, resume=True)
+            train_apart(cluster, corpus, pending, args.device, make_trainer)
+        else:
+            for number, (config, run) in enumerate(pending, 1):
+                notice(f"[{number}/{len(pending)}] {run.folder}")
+                train(config, corpus, run, device, resume=True, make_trainer=make_trainer)
 
     markdown, sheet = summary(groups)
     write_atomically(args.out / "results.md", markdown.encode())

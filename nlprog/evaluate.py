@@ -8,28 +8,29 @@ from pathlib import Path
 from statistics import fmean
 
 from executors.errors import InputError
-from nlprog.cli import Parser
+from nlprog.cli import CommandLine
 from nlprog.data.catalog import open_dataset
 from nlprog.data.dataset import Dataset, Example, split_lines
-from nlprog.files import write_atomically
-from nlprog.resources import PACKAGED_MODEL
+from nlprog.support.files import write_atomically
+from nlprog.support.resources import PACKAGED_MODEL
 
 _SHARES = (25, 50, 75)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    parser = Parser("evaluate", __doc__)
-    parser.add_dataset(required=True)
-    parser.add_argument("--split", default="dev", help="dev (default), test, train, or another of the dataset's files")
-    parser.add_models()
-    parser.add_argument("--score", type=Path, metavar="FILE", help="score this prediction file in place of a model")
-    parser.add_argument(
+    line = CommandLine("evaluate", __doc__)
+    line.add_dataset(required=True)
+    line.add_argument("--split", default="dev", help="dev (default), test, train, or another of the dataset's files")
+    line.add_models()
+    line.add_argument("--score", type=Path, metavar="FILE", help="score this prediction file in place of a model")
+    line.add_argument(
         "--generator", type=Path, metavar="MODEL", help="measure its questions, with --model as the judge"
     )
-    parser.add_argument("--predictions", type=Path, metavar="FILE", help="write the model's predictions here")
-    parser.add_device()
-    parser.add_json()
-    parser.execute(_evaluate, argv)
+    line.add_argument("--predictions", type=Path, metavar="FILE", help="write the model's predictions here")
+    line.add_device()
+    line.add_json()
+    line.add_operators()
+    line.execute(_evaluate, argv)
 
 
 def _evaluate(args: argparse.Namespace) -> None:
@@ -59,12 +60,12 @@ def _evaluate(args: argparse.Namespace) -> None:
 
 
 def _score_model(args: argparse.Namespace, dataset: Dataset, examples: list[Example]) -> dict[str, float]:
-    from nlprog.answering.calibration import calibration_error
-    from nlprog.answering.ensemble import Ensemble
+    from nlprog.api import load_ensemble
+    from nlprog.decoding.calibration import calibration_error
     from nlprog.policy.device import choose_device
 
-    ensemble = Ensemble(args.model or [PACKAGED_MODEL], choose_device(args.device))
-    programs, confidences = zip(*ensemble.predict(list(map(dataset.graph, examples))), strict=True)
+    ensemble = load_ensemble(args.model or [PACKAGED_MODEL], choose_device(args.device))
+    programs, confidences = zip(*ensemble.predict(dataset, examples), strict=True)
     lines = list(map(dataset.prediction_line, examples, programs))
     if args.predictions:
         write_atomically(args.predictions, "".join(f"{line}\n" for line in lines).encode())
@@ -77,13 +78,14 @@ def _score_model(args: argparse.Namespace, dataset: Dataset, examples: list[Exam
 
 def _score_generator(args: argparse.Namespace, dataset: Dataset, examples: list[Example]) -> dict[str, float]:
     from nlprog.dual.metrics import measure_generator
-    from nlprog.dual.models import require_partners
+    from nlprog.dual.store import require_question_models
     from nlprog.policy.device import choose_device
-    from nlprog.policy.store import load_policy
+    from nlprog.storage.models import load_parser
 
     device = choose_device(args.device)
-    partners, policy = require_partners(args.generator).to(device), load_policy(args.generator).to(device)
-    return measure_generator(partners, policy, dataset, examples, args.model and load_policy(args.model[0]).to(device))
+    parser = load_parser(args.generator).to(device)
+    models = require_question_models(args.generator, parser.grammar).to(device)
+    return measure_generator(models, parser, dataset, examples, args.model and load_parser(args.model[0]).to(device))
 
 
 def _read(path: Path) -> bytes:

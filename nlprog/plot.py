@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from executors.errors import InputError
-from nlprog.cli import Parser
+from nlprog.cli import CommandLine
 from nlprog.study.groups import group_runs
 from nlprog.training.run import Run
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    parser = Parser("plot", __doc__)
+    parser = CommandLine("plot", __doc__)
     parser.add_argument("runs", nargs="+", type=Path, metavar="RUN", help="run folders, or folders that hold them")
     parser.add_argument("--out", type=Path, required=True, metavar="FIGURE", help="a .png, .svg or .pdf file")
     parser.execute(_plot, argv)

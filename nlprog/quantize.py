@@ -5,30 +5,31 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from executors.errors import InputError
-from nlprog.cli import Parser
+from nlprog.cli import CommandLine
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    parser = Parser("quantize", __doc__)
-    parser.add_argument("model", type=Path, help="a run or model folder")
-    parser.add_argument("--out", type=Path, required=True, help="a new folder")
-    parser.execute(_quantize, argv)
+    line = CommandLine("quantize", __doc__)
+    line.add_argument("model", type=Path, help="a run or model folder")
+    line.add_argument("--out", type=Path, required=True, help="a new folder")
+    line.add_operators()
+    line.execute(_quantize, argv)
 
 
 def _quantize(args: argparse.Namespace) -> None:
-    from nlprog.answering.calibration import Calibration
-    from nlprog.dual.models import load_partners, save_partners
-    from nlprog.policy.store import load_policy, model_folder, save_policy
+    from nlprog.dual.store import load_question_models, save_question_models
+    from nlprog.storage.models import load_calibration, load_parser, model_folder, save_calibration, save_parser
 
     if args.out.exists() and any(args.out.iterdir()):
         raise InputError(f"{args.out} is not empty")
     folder = model_folder(args.model)
-    policy, partners, calibration = load_policy(folder), load_partners(folder), Calibration.load(folder)
+    parser, calibration = load_parser(folder), load_calibration(folder)
+    models = load_question_models(folder, parser.grammar)
     args.out.mkdir(parents=True, exist_ok=True)
-    if partners:
-        save_partners(partners, args.out, quantize=True)
-    calibration.save(args.out)
-    save_policy(policy, args.out, quantize=True)
+    if models:
+        save_question_models(models, args.out, quantize=True)
+    save_calibration(calibration, args.out)
+    save_parser(parser, args.out, quantize=True)
     print(f"wrote {sum(path.stat().st_size for path in args.out.iterdir()) / 1e6:.1f} MB in {args.out}")
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from executors.errors import InputError
-from executors.interpreter import interpret
-from executors.values import answer_items
-from nlprog.cli import Parser
-from nlprog.progress import notice
-from nlprog.training.launch import launch, resolve_config
+from executors.language.interpreter import interpret
+from executors.values.printing import answer_items
+from nlprog.cli import CommandLine
+from nlprog.launch import launch, resolve_config
+from nlprog.support.progress import notice
 from nlprog.training.run import Run
 
 if TYPE_CHECKING:
@@ -21,20 +21,21 @@ _SHOWN = 5
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    parser = Parser("train", __doc__)
-    parser.add_argument("--objective", help="mapo (default), mml, iml, hard-em, rl, augmented, or module:function")
-    parser.add_dataset(required=False)
-    parser.add_config()
-    parser.add_argument("--out", type=Path, help="the run's folder (default: a new one under runs/)")
-    parser.add_argument("--seed", type=int)
-    parser.add_argument("--resume", action="store_true", help="continue the run in --out")
-    parser.add_argument("--init", help='start from this run or model, or from the "packaged" one')
-    parser.add_argument("--dual", action="store_true", default=None, help="also train a question generator, in a loop")
-    parser.add_argument("--labeled-fraction", type=float, metavar="F", help="keep only this share of the answers")
-    parser.add_argument("--tensorboard", action="store_true", default=None, help="also log to TensorBoard")
-    parser.add_actors()
-    parser.add_device()
-    parser.execute(_train, argv)
+    line = CommandLine("train", __doc__)
+    line.add_argument("--objective", help="mapo (default), mml, iml, hard-em, rl, augmented, or module:function")
+    line.add_dataset(required=False)
+    line.add_config()
+    line.add_argument("--out", type=Path, help="the run's folder (default: a new one under runs/)")
+    line.add_argument("--seed", type=int)
+    line.add_argument("--resume", action="store_true", help="continue the run in --out")
+    line.add_argument("--init", help='start from this run or model, or from the "packaged" one')
+    line.add_argument("--dual", action="store_true", default=None, help="also train a question generator, in a loop")
+    line.add_argument("--labeled-fraction", type=float, metavar="F", help="keep only this share of the answers")
+    line.add_argument("--tensorboard", action="store_true", default=None, help="also log to TensorBoard")
+    line.add_actors()
+    line.add_device()
+    line.add_operators()
+    line.execute(_train, argv)
 
 
 def _train(args: argparse.Namespace) -> None:
@@ -47,7 +48,7 @@ def _train(args: argparse.Namespace) -> None:
         notice(f"there is no run in {args.out} yet, so this one starts from the beginning")
     flags = {"objective.name": args.objective, "train.tensorboard": args.tensorboard}
     flags |= {"dataset": args.dataset, "data": args.data and str(args.data), "seed": args.seed, "init": args.init}
-    flags |= {"dual.enabled": args.dual, "labeled_fraction": args.labeled_fraction}
+    flags |= {"dual.enabled": args.dual, "labeled_fraction": args.labeled_fraction, "operators": args.operators}
     config = resolve_config(args.config, args.set, flags, Run(args.out) if args.resume else None)
     if args.out:
         run = Run(args.out)
@@ -59,13 +60,11 @@ def _train(args: argparse.Namespace) -> None:
 
 def _show(trainer: "Trainer", run: Run) -> None:
     """Print the best model's accuracy, and its answers to some evenly spaced dev questions."""
-    from nlprog.answering.ensemble import Ensemble
+    from nlprog.api import load_ensemble
 
-    if examples := trainer.corpus.dev().items:
+    if examples := trainer.dev.items:
         shown = examples[:: -(-len(examples) // _SHOWN)]
-        predictions = Ensemble([run.model_path], trainer.policy.device).predict(
-            list(map(trainer.corpus.dataset.graph, shown))
-        )
+        predictions = load_ensemble([run.model_path], trainer.policy.device).predict(trainer.corpus.dataset, shown)
         for example, (program, _) in zip(shown, predictions, strict=True):
             denotation = interpret(program, example.table)
             answer = (

@@ -2,13 +2,17 @@ import importlib
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from executors import Table
-from nlprog.resources import resource
+from executors.language.operator import OPERATORS
+from executors.sql.translations import TRANSLATIONS
+from nlprog.support.plugins import import_operators
+from nlprog.support.resources import resource
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -87,3 +91,32 @@ def tiny(tmp_path):
         "log_every = 3\ncheckpoint_every = 4\nevaluations = 2\n"
     )
     return ["--dataset", folder, "--config", tmp_path / "tiny.toml", "--device", "cpu"]
+
+
+def doc_example(page, name):
+    """The block of Python in a page of the docs that starts with the comment `# name`."""
+    text = (Path(__file__).parents[1] / "docs" / page).read_text("utf-8")
+    return f"# {name}\n" + text.split(f"```python\n# {name}\n")[1].split("```")[0]
+
+
+@pytest.fixture
+def users_folder(tmp_path, monkeypatch):
+    """The current folder, for a user's own modules. Whatever they declare is forgotten afterwards."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    operators = dict(OPERATORS)
+    yield tmp_path
+    OPERATORS.clear()
+    OPERATORS.update(operators)
+    for operator in [operator for operator in TRANSLATIONS if not operator.is_built_in]:
+        del TRANSLATIONS[operator]
+    for path in tmp_path.glob("*.py"):
+        sys.modules.pop(path.stem, None)
+
+
+@pytest.fixture
+def median(users_folder):
+    """The operator that the docs add, declared."""
+    (users_folder / "my_operators.py").write_text(doc_example("language.md", "my_operators.py"))
+    import_operators(["my_operators"])
+    return OPERATORS["median"]

@@ -5,10 +5,11 @@ import math
 from hypothesis import strategies as st
 
 from executors import Program, Step, Table
-from executors.column import Kind
-from executors.operators import OPERATORS, Rank, Role
-from executors.text import words
-from executors.values import Bound, Date, Literal, Phrase
+from executors.language.declaration import RANKS
+from executors.language.operator import OPERATORS, Role
+from executors.tables.column import Kind
+from executors.values.text import words
+from executors.values.types import Bound, Date, Literal, Phrase
 
 HEADERS = ["Name", "name", "", "Score", "row_id", "select", 'a"b', "it's", "x; DROP TABLE data; --", "Größe\n(m)", "年"]
 HEADERS += [
@@ -90,7 +91,7 @@ def _literal(random, column):
 LITERALS = {
     Literal: _literal,
     Bound: _bound,
-    Rank: lambda random, column: float(random.randint(1, 4)),
+    **dict.fromkeys(RANKS, lambda random, column: float(random.randint(1, 4))),
     str: lambda random, column: random.choice(["yes", "no", "it's"]),
 }
 

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import nlprog
-from nlprog.architectures.config import ArchitectureConfig
+from nlprog.policy.extras.config import ArchitectureConfig
 from nlprog.speed.asking import QUESTIONS, sales
 from nlprog.training.objectives import OBJECTIVES
 from nlprog.training.run import Run

@@ -3,13 +3,13 @@ from pathlib import Path
 import pytest
 
 from nlprog.training.config import Config, flatten
-from tests.executors import reference
+from tools import write_operators
 
 DOCS = Path(__file__).parents[1] / "docs"
 
 
 def test_the_operator_reference_is_current():
-    assert reference.PAGE.read_text("utf-8") == reference.page()
+    assert write_operators.PAGE.read_text("utf-8") == write_operators.page()
 
 
 def test_every_setting_is_documented():

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from executors.errors import InputError
 from executors.files.spelling import is_figure, is_missing
-from executors.values import first_number
+from executors.values.numbers import first_number
 
 Row: TypeAlias = tuple[str, ...]
 _YEAR = re.compile(r"[12]\d{3}")

@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable, Collection
 
 from executors.files.spelling import mostly_figures
-from executors.text import MONTHS
-from executors.values import Date, full_year, tidy
+from executors.values.dates import full_year
+from executors.values.numbers import denoise
+from executors.values.text import MONTHS
+from executors.values.types import Date
 
 _SCALES = {"": 1.0, "k": 1e3, "m": 1e6, "b": 1e9, "bn": 1e9}
 _OTHER_MONTHS = """januar janvier janv enero ene, februar février févr febrero, märz mär mrz mars marzo,
@@ -20,8 +22,8 @@ HEIGHT = re.compile(_FEET + _INCHES, re.ASCII)
 
 def feet(match: re.Match[str]) -> float:
     if match["feet"]:
-        return tidy(int(match["feet"]) + float(match["inches"] or 0) / 12)
-    return tidy(float(match["metric"]) / (30.48 if match["centi"] else 0.3048))
+        return denoise(int(match["feet"]) + float(match["inches"] or 0) / 12)
+    return denoise(float(match["metric"]) / (30.48 if match["centi"] else 0.3048))
 
 
 def _elapsed(match: re.Match[str]) -> float:
@@ -47,7 +49,7 @@ _FORMATS: tuple[tuple[str, str, Callable[[re.Match[str]], _Key]], ...] = (
     (
         r"(-?)[$€£¥]?(\d{1,15}(?:\.\d{1,9})?)((?-i:[kKMB]|bn)?)",
         r"[$€£¥].*\D$|\d[kK]",
-        lambda m: tidy(float(m[1] + m[2]) * _SCALES[m[3].lower()]),
+        lambda m: denoise(float(m[1] + m[2]) * _SCALES[m[3].lower()]),
     ),
     (
         rf"(?:{_FEET}(?:{_INCHES})?|(?P<metric>\d{{1,3}}(?:\.\d{{1,3}})?) ?(?P<centi>c?)m)(?: \(.*\))?",

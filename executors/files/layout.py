@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from executors.column import PLACEHOLDERS
 from executors.errors import InputError
 from executors.files.doubts import check_gap, check_header, is_amount
 from executors.files.sheet import MAX_CELL, Sheet
 from executors.files.spelling import is_figure, is_missing
-from executors.long.cells import Cells
+from executors.tables.column import PLACEHOLDERS
+from executors.tables.long.cells import Cells
 
 BLANK = PLACEHOLDERS | {""}
 _TITLE_ROWS = 20

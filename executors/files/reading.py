@@ -12,7 +12,7 @@ from executors.files.excel import read_excel
 from executors.files.frames import from_frame
 from executors.files.sheet import MAX_BYTES, Sheet
 from executors.files.tidy import table_in
-from executors.table import Table
+from executors.tables.table import Table
 
 _UNREAD = dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers", ".html", ".pdf"), ".xlsx") | {".json": "JSON Lines"}
 

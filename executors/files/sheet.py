@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from executors.errors import InputError
-from executors.table import MAX_COLUMNS, cell_text
+from executors.tables.table import MAX_COLUMNS, cell_text
 
 MAX_ROWS = 10_000_000
 MAX_CELLS = 100_000_000

@@ -8,10 +8,10 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 from typing import Any
 
-from executors.column import PLACEHOLDERS
 from executors.errors import AmbiguousDates, InputError
-from executors.text import words
-from executors.values import FIGURES, full_year
+from executors.tables.column import PLACEHOLDERS
+from executors.values.dates import FIGURES, full_year
+from executors.values.text import words
 
 _SERIAL = re.compile(r"[2-6][0-9]{4}")
 _SERIAL_EPOCH = datetime.date(1899, 12, 30)

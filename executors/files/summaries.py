@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from executors.files.spelling import is_figure
-from executors.long.cells import Cells
-from executors.table import row_label, total_rows
-from executors.values import first_number
+from executors.tables.long.cells import Cells
+from executors.tables.table import row_label, total_rows
+from executors.values.numbers import first_number
 
 _SUM_WORDS = (
     "sum|all(?: .*)?|overall|gesamt.*|insgesamt|(?:zwischen)?summe|totaal|totale|somme|suma|razem|итого|合[计計]"

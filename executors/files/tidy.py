@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from executors.column import Column, Kind
 from executors.files.formats import formatted_keys
 from executors.files.layout import BLANK, find_table
 from executors.files.sheet import Sheet, from_rows, value_text
@@ -17,10 +16,11 @@ from executors.files.spelling import (
     unify_labels,
 )
 from executors.files.summaries import labelled_totals, summary_rows
-from executors.long.cells import Cells
-from executors.long.table import LongTable
-from executors.rows import pick
-from executors.table import Table, unique_names
+from executors.tables.column import Column, Kind
+from executors.tables.long.cells import Cells
+from executors.tables.long.table import LongTable
+from executors.tables.rows import pick
+from executors.tables.table import Table, unique_names
 
 LONG = 5000
 """Above this many rows, a compact table is a `LongTable`."""

@@ -3,5 +3,6 @@
 from executors.sql.compiler import DIALECTS, compile_program, to_sql
 from executors.sql.duck import DuckDBExecutor
 from executors.sql.schema import Schema
+from executors.sql.translations import translates
 
-__all__ = ["DIALECTS", "DuckDBExecutor", "Schema", "compile_program", "to_sql"]
+__all__ = ["DIALECTS", "DuckDBExecutor", "Schema", "compile_program", "to_sql", "translates"]

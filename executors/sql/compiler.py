@@ -3,13 +3,15 @@
 from sqlglot import Dialect, exp
 
 from executors.errors import InputError
-from executors.interpreter import bind, interpret
-from executors.program import Program
-from executors.sql.conditions import ROW_STEPS
-from executors.sql.outputs import OUTPUTS, distinct_cells
+from executors.language.interpreter import bind, interpret
+from executors.language.operators.outputs import select
+from executors.language.program import Program
+from executors.sql import conditions  # noqa: F401 (importing declares their SQL)
+from executors.sql.outputs import distinct_cells
 from executors.sql.query import Query
 from executors.sql.schema import Schema
-from executors.table import Table
+from executors.sql.translations import translation_of
+from executors.tables.table import Table
 
 DIALECTS = ("duckdb", "sqlite", "postgres")
 
@@ -22,12 +24,13 @@ def compile_program(program: Program, table: Table, *, as_answer: bool = False) 
     query = Query(table, Schema.of(table)).body()
     *steps, output = program.steps
     for step in steps:
-        query = ROW_STEPS[step.name](query, *bind(step, table))
-    if as_answer and output.name == "select":
+        query = translation_of(step.operator)(query, *bind(step, table))
+    if as_answer and output.operator is select:
         cells = interpret(program, table)
         if None in cells or len(set(cells)) < len(cells):
             return distinct_cells(query, *bind(output, table))
-    return OUTPUTS[output.name](query, *bind(output, table))
+    tree: exp.Select = translation_of(output.operator)(query, *bind(output, table))
+    return tree
 
 
 def to_sql(

@@ -1,4 +1,4 @@
-"""Filters and selections in SQL. They are written apart from the interpreter's, so that each checks the other."""
+"""Filters and selections in SQL."""
 
 import operator
 from collections.abc import Callable
@@ -7,11 +7,13 @@ from typing import Any
 
 from sqlglot import exp
 
-from executors.column import PLACEHOLDERS, Column, Kind, spaced
+from executors.language.operators import filters, selections
 from executors.sql.query import Node, Query, ascending, constant, descending, is_null
-from executors.table import Table
-from executors.text import words
-from executors.values import Bound, Date, Literal, Phrase
+from executors.sql.translations import TRANSLATIONS
+from executors.tables.column import PLACEHOLDERS, Column, Kind, spaced
+from executors.tables.table import Table
+from executors.values.text import words
+from executors.values.types import Bound, Date, Literal, Phrase
 
 _Compare = Callable[[Any, Any], Any]
 _Order = Callable[[Node], exp.Ordered]
@@ -129,35 +131,37 @@ def _longest_run(query: Query, table: Table) -> Query:
     return query.anew().where(row.isin(query=members))
 
 
-ROW_STEPS: dict[str, Callable[..., Query]] = {
-    "equals": lambda query, column, value: query.where(_matches(query, column, value)),
-    "differs": _differs,
-    "either": _either,
-    "greater": partial(_compare, operator.gt),
-    "less": partial(_compare, operator.lt),
-    "at_least": partial(_compare, operator.ge),
-    "at_most": partial(_compare, operator.le),
-    "between": _between,
-    "blank": lambda query, column: query.where(_is_blank(query, column)),
-    "filled": lambda query, column: query.where(_is_blank(query, column).not_()),
-    "argmax": partial(_extreme, exp.Max),
-    "argmin": partial(_extreme, exp.Min),
-    "first": partial(_extreme, exp.Min),
-    "last": partial(_extreme, exp.Max),
-    "next": partial(_shifted, operator.add),
-    "previous": partial(_shifted, operator.sub),
-    "above": partial(_beyond, operator.lt, exp.Min),
-    "below": partial(_beyond, operator.gt, exp.Max),
-    "same_as": _same_as,
-    "more_than": partial(_beyond, operator.gt, exp.Max),
-    "less_than": partial(_beyond, operator.lt, exp.Min),
-    "total_row": lambda query, table: query.anew().where(query.schema.row_id() > table.body.bit_count()),
-    "top": partial(_leading, descending),
-    "bottom": partial(_leading, ascending),
-    "nth_largest": partial(_nth, descending),
-    "nth_smallest": partial(_nth, ascending),
-    "head": partial(_leading, ascending),
-    "tail": partial(_leading, descending),
-    "nth": partial(_nth, ascending),
-    "longest_run": _longest_run,
-}
+TRANSLATIONS.update(
+    {
+        filters.equals: lambda query, column, value: query.where(_matches(query, column, value)),
+        filters.differs: _differs,
+        filters.either: _either,
+        filters.greater: partial(_compare, operator.gt),
+        filters.less: partial(_compare, operator.lt),
+        filters.at_least: partial(_compare, operator.ge),
+        filters.at_most: partial(_compare, operator.le),
+        filters.between: _between,
+        selections.blank: lambda query, column: query.where(_is_blank(query, column)),
+        selections.filled: lambda query, column: query.where(_is_blank(query, column).not_()),
+        selections.argmax: partial(_extreme, exp.Max),
+        selections.argmin: partial(_extreme, exp.Min),
+        selections.first: partial(_extreme, exp.Min),
+        selections.last: partial(_extreme, exp.Max),
+        selections.next_: partial(_shifted, operator.add),
+        selections.previous: partial(_shifted, operator.sub),
+        selections.above: partial(_beyond, operator.lt, exp.Min),
+        selections.below: partial(_beyond, operator.gt, exp.Max),
+        selections.same_as: _same_as,
+        selections.more_than: partial(_beyond, operator.gt, exp.Max),
+        selections.less_than: partial(_beyond, operator.lt, exp.Min),
+        selections.total_row: lambda query, table: query.anew().where(query.schema.row_id() > table.body.bit_count()),
+        selections.top: partial(_leading, descending),
+        selections.bottom: partial(_leading, ascending),
+        selections.nth_largest: partial(_nth, descending),
+        selections.nth_smallest: partial(_nth, ascending),
+        selections.head: partial(_leading, ascending),
+        selections.tail: partial(_leading, descending),
+        selections.nth: partial(_nth, ascending),
+        selections.longest_run: _longest_run,
+    }
+)

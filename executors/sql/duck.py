@@ -6,13 +6,14 @@ from typing import Any
 
 import duckdb
 
-from executors.interpreter import bind
-from executors.operators import Gives
-from executors.program import Program
+from executors.language.interpreter import bind
+from executors.language.operator import Gives
+from executors.language.program import Program
 from executors.sql.compiler import to_sql
 from executors.sql.schema import TABLE_NAME, Schema
-from executors.table import Table
-from executors.values import Denotation, Duration, Value, tidy
+from executors.tables.table import Table
+from executors.values.numbers import denoise
+from executors.values.types import Denotation, Duration, Value
 
 CLOSED_OFF: dict[str, Any] = {
     "enable_external_access": False,
@@ -22,7 +23,6 @@ CLOSED_OFF: dict[str, Any] = {
     "threads": 1,
 }
 """No files, no network and no extensions."""
-_KEEPS_UNIT = frozenset({"sum", "average", "max", "min", "range", "combined", "difference"})
 
 
 class DuckDBExecutor:
@@ -55,16 +55,16 @@ def load(connection: duckdb.DuckDBPyConnection, create: str, types: list[str], c
 def denotation_of(program: Program, table: Table, rows: Iterable[Sequence[Any]]) -> Denotation:
     """The rows that a program's SQL returned, in any dialect, as the interpreter would give them."""
     output = program.steps[-1]
-    is_time = output.name in _KEEPS_UNIT and bind(output, table)[0].is_clock
-    is_computed = output.operator.gives is Gives.NUMBER and output.name not in ("max", "min")
+    is_time = output.operator.keeps_unit and bind(output, table)[0].is_clock
+    is_computed = output.operator.gives is Gives.NUMBER and not output.operator.exact
 
     def value(row: Sequence[Any]) -> Value:
         first = row[0] if row[0] is None or isinstance(row[0], str) else float(row[0])
         if len(row) == 2 and first is not None:
-            return first, None if row[1] is None else tidy(float(row[1]))
+            return first, None if row[1] is None else denoise(float(row[1]))
         if not isinstance(first, float):
             return first
-        number = tidy(first) if is_computed else first
+        number = denoise(first) if is_computed else first
         return Duration(number) if is_time else number
 
     return tuple(map(value, rows))

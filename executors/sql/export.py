@@ -2,16 +2,17 @@
 
 import sqlite3
 import tempfile
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 
-from executors.errors import InputError
+from executors.errors import InputError, first_line
 from executors.sql.duck import CLOSED_OFF
 from executors.sql.schema import TABLE_NAME, Schema
-from executors.table import Table
+from executors.tables.table import Table
 
 _TYPES = {"TEXT": pa.string(), "DOUBLE": pa.float64(), "BIGINT": pa.int64()}
 
@@ -27,7 +28,7 @@ def save_database(table: Table, path: Path, dialect: str) -> None:
     """SQLite for that dialect, and otherwise DuckDB. The file appears whole or not at all, and replaces nothing."""
     check_target(path)
     schema = Schema.of(table)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+    with _naming_failures(path), tempfile.TemporaryDirectory(dir=path.parent) as folder:
         partial = Path(folder) / "partial.db"
         if dialect == "sqlite":
             with closing(sqlite3.connect(partial)) as database, database:
@@ -39,4 +40,13 @@ def save_database(table: Table, path: Path, dialect: str) -> None:
             columns = {str(i): pa.array(field.values, _TYPES[field.type]) for i, field in enumerate(schema.fields)}
             with duckdb.connect(partial, config=CLOSED_OFF) as connection:
                 connection.execute(schema.create_statement()).from_arrow(pa.table(columns)).insert_into(TABLE_NAME)
+                connection.execute("CHECKPOINT")  # Closing would do it too, but would not report a failure.
         partial.replace(path)
+
+
+@contextmanager
+def _naming_failures(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error, duckdb.Error) as error:
+        raise InputError(f"cannot write {path}: {first_line(error)}") from None

@@ -1,15 +1,17 @@
 """Outputs in SQL."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial, reduce
 from typing import TypeAlias
 
 from sqlglot import exp
 
-from executors.column import Column
-from executors.operators.outputs import PLACES
+from executors.language.operators import groups, outputs
+from executors.language.operators.outputs import PLACES
 from executors.sql.query import Node, Query, ascending, constant
-from executors.table import Table
+from executors.sql.translations import TRANSLATIONS
+from executors.tables.column import Column
+from executors.tables.table import Table
 
 _Aggregate: TypeAlias = type[exp.Func]
 
@@ -115,33 +117,35 @@ def _count_range(query: Query, column: Column) -> exp.Select:
     return exp.select(exp.Max(this=size) - exp.Min(this=size.copy())).from_(sizes)
 
 
-OUTPUTS: dict[str, Callable[..., exp.Select]] = {
-    "select": _select,
-    "count": lambda query, table: query.select(_count()),
-    "count_distinct": _count_distinct,
-    "percent": _percent,
-    "sum": partial(_aggregate, exp.Sum),
-    "average": partial(_aggregate, exp.Avg),
-    "max": partial(_aggregate, exp.Max),
-    "min": partial(_aggregate, exp.Min),
-    "range": lambda q, column: q.select(_of(exp.Max, q, column) - _of(exp.Min, q, column)),
-    "ratio": lambda q, column: q.select(_divide(_of(exp.Max, q, column), _of(exp.Min, q, column))),
-    "share": _share,
-    "combined": lambda q, one, other: q.select(_of(exp.Sum, q, one) + _of(exp.Sum, q, other)),
-    "difference": lambda q, one, other: q.select(exp.Abs(this=_of(exp.Sum, q, one) - _of(exp.Sum, q, other))),
-    "whether": _whether,
-    "larger_column": partial(_headers, exp.Max),
-    "smaller_column": partial(_headers, exp.Min),
-    "largest_column": partial(_headers, exp.Max),
-    "smallest_column": partial(_headers, exp.Min),
-    "most_common": partial(_best_groups, exp.Max, None),
-    "least_common": partial(_best_groups, exp.Min, None),
-    "count_range": _count_range,
-    "largest_sum": partial(_best_groups, exp.Max, exp.Sum),
-    "smallest_sum": partial(_best_groups, exp.Min, exp.Sum),
-    "largest_average": partial(_best_groups, exp.Max, exp.Avg),
-    "smallest_average": partial(_best_groups, exp.Min, exp.Avg),
-    "count_by": partial(_by, None),
-    "sum_by": partial(_by, exp.Sum),
-    "average_by": partial(_by, exp.Avg),
-}
+TRANSLATIONS.update(
+    {
+        outputs.select: _select,
+        outputs.count: lambda query, table: query.select(_count()),
+        outputs.count_distinct: _count_distinct,
+        outputs.percent: _percent,
+        outputs.sum_: partial(_aggregate, exp.Sum),
+        outputs.average: partial(_aggregate, exp.Avg),
+        outputs.max_: partial(_aggregate, exp.Max),
+        outputs.min_: partial(_aggregate, exp.Min),
+        outputs.range_: lambda q, column: q.select(_of(exp.Max, q, column) - _of(exp.Min, q, column)),
+        outputs.ratio: lambda q, column: q.select(_divide(_of(exp.Max, q, column), _of(exp.Min, q, column))),
+        outputs.share: _share,
+        outputs.combined: lambda q, one, other: q.select(_of(exp.Sum, q, one) + _of(exp.Sum, q, other)),
+        outputs.difference: lambda q, one, other: q.select(exp.Abs(this=_of(exp.Sum, q, one) - _of(exp.Sum, q, other))),
+        outputs.whether: _whether,
+        outputs.larger_column: partial(_headers, exp.Max),
+        outputs.smaller_column: partial(_headers, exp.Min),
+        outputs.largest_column: partial(_headers, exp.Max),
+        outputs.smallest_column: partial(_headers, exp.Min),
+        groups.most_common: partial(_best_groups, exp.Max, None),
+        groups.least_common: partial(_best_groups, exp.Min, None),
+        groups.count_range: _count_range,
+        groups.largest_sum: partial(_best_groups, exp.Max, exp.Sum),
+        groups.smallest_sum: partial(_best_groups, exp.Min, exp.Sum),
+        groups.largest_average: partial(_best_groups, exp.Max, exp.Avg),
+        groups.smallest_average: partial(_best_groups, exp.Min, exp.Avg),
+        groups.count_by: partial(_by, None),
+        groups.sum_by: partial(_by, exp.Sum),
+        groups.average_by: partial(_by, exp.Avg),
+    }
+)

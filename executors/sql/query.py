@@ -5,10 +5,10 @@ from typing import TypeAlias
 
 from sqlglot import exp
 
-from executors.column import Column
 from executors.sql.schema import TABLE_NAME, Schema
-from executors.table import Table
-from executors.values import render
+from executors.tables.column import Column
+from executors.tables.table import Table
+from executors.values.printing import render
 
 Node: TypeAlias = exp.Expr
 _MAX_DECIMAL_DIGITS = 15

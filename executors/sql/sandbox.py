@@ -21,7 +21,7 @@ import duckdb
 from executors.errors import ProgramError
 from executors.sql.duck import CLOSED_OFF, load, pack
 from executors.sql.schema import Schema
-from executors.table import Table
+from executors.tables.table import Table
 
 MAX_SQL = 100_000
 MAX_ROWS = 100_000

@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 
 from sqlglot import exp
 
-from executors.column import Column, Kind
-from executors.parts import Part
-from executors.table import Table, unique_names
+from executors.tables.column import Column, Kind
+from executors.tables.parts import Part
+from executors.tables.table import Table, unique_names
 
 TABLE_NAME = "data"
 _MAX_NAME_BYTES = 63

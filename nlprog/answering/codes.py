@@ -3,17 +3,18 @@
 import re
 from dataclasses import replace
 
-from executors.interpreter import interpret
-from executors.program import Program, Step
-from executors.values import Literal, Phrase, first_number
-from nlprog.policy.reranker import Candidate
+from executors.language.interpreter import interpret
+from executors.language.program import Program, Step
+from executors.values.numbers import first_number
+from executors.values.types import Literal, Phrase
+from nlprog.encoding.candidates import Candidate
 from nlprog.search.graph import Graph
 
 _CODE = re.compile(r"\b[A-Za-z]+[-_]?[0-9]+[A-Za-z]*\b")
 
 
 def with_whole_codes(candidate: Candidate) -> Candidate:
-    graph = candidate.prefix.features.graph
+    graph = candidate.graph
     if not (codes := _CODE.findall(graph.question.text)):
         return candidate
     program = Program(tuple(_whole(step, codes, graph) for step in candidate.program.steps))
@@ -21,7 +22,7 @@ def with_whole_codes(candidate: Candidate) -> Candidate:
 
 
 def _whole(step: Step, codes: list[str], graph: Graph) -> Step:
-    if step.name not in ("equals", "differs", "either"):
+    if Literal not in step.operator.literals:
         return step
     column = graph.table.column(step.columns[0])
 
@@ -29,7 +30,7 @@ def _whole(step: Step, codes: list[str], graph: Graph) -> Step:
         if not isinstance(literal, float):
             return literal
         cells = column.cells_at(column.matching(literal))
-        own = [code for code in codes if first_number(code) == literal]
-        return Phrase(own[0]) if own and cells and all(map(_CODE.fullmatch, cells)) else literal
+        numbered = [code for code in codes if first_number(code) == literal]
+        return Phrase(numbered[0]) if numbered and cells and all(map(_CODE.fullmatch, cells)) else literal
 
     return replace(step, literals=tuple(map(whole, step.literals)))

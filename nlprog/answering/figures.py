@@ -3,15 +3,15 @@
 import re
 from itertools import accumulate, combinations
 
-from executors.column import NUMERIC, Column, Kind
 from executors.errors import InputError
-from executors.interpreter import advance
-from executors.operators import Gives, Role
-from executors.program import Program
-from executors.rows import Rows
-from executors.table import Table
-from executors.text import words
-from nlprog.heap import table_cache
+from executors.language.interpreter import advance
+from executors.language.operator import Gives, Role
+from executors.language.program import Program
+from executors.tables.column import NUMERIC, Column, Kind
+from executors.tables.rows import Rows
+from executors.tables.table import Table
+from executors.values.text import words
+from nlprog.support.caches import table_cache
 
 _NAMES = {
     "CR": "cr|credit",
@@ -37,21 +37,22 @@ _MAY_MEAN = {"$": ("USD", "CAD", "AUD", "NZD", "HKD", "MXN", "SGD"), "¥": ("JPY
 _MONEY = frozenset(words("amount balance cost fee paid pay payment price revenue salary sales total"))
 _CARDS = frozenset(words("card method payment tender"))
 """Under these headers, credit and debit are ways to pay."""
-_READ_EVERY_ROW = ("more_than", "less_than", "share")
 
 
 def check_figures(program: Program, table: Table) -> None:
     *steps, output = program.steps
     before = list(accumulate(steps, lambda rows, step: advance(step, rows, table), initial=table.body))
     for step, rows in zip(program.steps, before, strict=True):
-        # Filters commute, so one need only make sense on the rows that they all leave.
-        rows = table.body if step.name in _READ_EVERY_ROW else before[-1] if step.operator.role is Role.FILTER else rows
+        if step.operator.reads_every_row:
+            rows = table.body
+        elif step.operator.role is Role.FILTER:
+            rows = before[-1]  # Filters commute, so one need only make sense on the rows that they all leave.
         groups = table.column(step.columns[0]) if step.operator.gives is Gives.PAIRS else None
         for name, kinds in zip(step.columns, step.operator.columns, strict=True):
             column, _ = table.origin(name)
             if Kind.TEXT not in kinds and column.kind in NUMERIC:
                 _check_units(column, _units(column) or _units_beside(column, table), rows, groups)
-    if output.name in ("range", "ratio"):
+    if output.operator.needs_two_figures:
         # Between one figure and an empty cell, the difference would come out as 0 and the ratio as 1.
         column = table.column(output.columns[0])
         if (before[-1] & column.by_key.keyed).bit_count() == 1 < before[-1].bit_count():
@@ -59,7 +60,7 @@ def check_figures(program: Program, table: Table) -> None:
 
 
 def _check_units(column: Column, units: dict[str, Rows], rows: Rows, groups: Column | None) -> None:
-    present = {unit: own & rows for unit, own in units.items() if own & rows}
+    present = {unit: in_unit & rows for unit, in_unit in units.items() if in_unit & rows}
     for (one, ones), (other, others) in combinations(present.items(), 2):
         is_apart = groups and set(groups.values_at(ones)).isdisjoint(groups.values_at(others))
         if not (is_apart or one in _MAY_MEAN.get(other, ()) or other in _MAY_MEAN.get(one, ())):

@@ -1,32 +1,31 @@
 """A trained model that answers questions about users' tables."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import cast
 
 from executors.errors import AmbiguousDates, InputError, ProgramError
-from executors.interpreter import bind, interpret
-from executors.operators import Gives
-from executors.program import Program
+from executors.language.interpreter import bind, interpret
+from executors.language.operator import Gives
+from executors.language.program import Program
+from executors.language.wording import in_words
 from executors.sql import to_sql
-from executors.table import Table
-from executors.values import answer_items
-from executors.wording import in_words
+from executors.tables.table import Table
+from executors.values.printing import answer_items
 from nlprog.answering.codes import with_whole_codes
-from nlprog.answering.ensemble import Ensemble
+from nlprog.answering.conditions import doubting_stray_numbers, keeping_names
 from nlprog.answering.figures import check_figures
-from nlprog.answering.honesty import doubting_stray_numbers, keeping_names
+from nlprog.answering.loaded_table import LoadedTable
 from nlprog.answering.notes import notes_on
 from nlprog.answering.result import Result
-from nlprog.answering.source import Source
-from nlprog.heap import forget_tables
-from nlprog.policy.beam import Weighed
-from nlprog.search.excerpt import excerpt
+from nlprog.decoding.ensemble import Ensemble
+from nlprog.decoding.prediction import Weighed
+from nlprog.linking.excerpt import excerpt
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph
+from nlprog.support.caches import forget_tables
 
-_GRAMMAR = Grammar(bind_numbers=True)
 _CACHED = 500
-_FIGURES = {"count_by": "count", "sum_by": "total", "average_by": "average"}
 
 
 class Model:
@@ -45,12 +44,11 @@ class Model:
         if isinstance(questions, str) or not all(isinstance(question, str) for question in questions):
             raise InputError("ask takes a question as a string, and ask_many a list of them")
         forget_tables(_CACHED)
-        source = table if isinstance(table, Source) else Source(table)
+        source = table if isinstance(table, LoadedTable) else LoadedTable(table)
         versions = list(map(source.versions, questions))
-        graphs = [Graph(text, excerpt(whole, text), _GRAMMAR) for own in versions for text, whole in own]
-        beams, results = self._ensemble.weigh(graphs), []
-        for question, own in zip(questions, versions, strict=True):
-            found = [self._result(question, next(beams), whole, dialect) for _, whole in own]
+        beams, results = self._ensemble.weigh(list(chain(*versions)), _link, Grammar(bind_numbers=True)), []
+        for question, readings in zip(questions, versions, strict=True):
+            found = [self._result(question, next(beams), whole, dialect) for _, whole in readings]
             if found[0].answer != found[-1].answer:
                 raise AmbiguousDates(
                     f"{source.doubt or 'a date in the question could be day or month first'}, and the answer to "
@@ -69,9 +67,9 @@ class Model:
         check_figures(program, table)
         headers = []
         if output.operator.gives is Gives.PAIRS:
-            headers = [output.columns[0], " ".join([_FIGURES[output.name], *output.columns[1:]])]
+            headers = [output.columns[0], output.operator.header.format(*output.columns) or output.name]
         notes = list(dict.fromkeys(notes_on(candidate, table)))
-        if not all(calibration.questions for calibration in self._ensemble.calibrations):
+        if not all(member.calibration.questions for member in self._ensemble.members):
             notes.append("The confidence is not calibrated: this model was saved without dev questions.")
         return Result(
             question=question,
@@ -83,6 +81,11 @@ class Model:
             confidence=round(confidence, 4),
             notes=notes,
         )
+
+
+def _link(version: tuple[str, Table], grammar: Grammar) -> Graph:
+    question, table = version
+    return Graph(question, excerpt(table, question, grammar.cues), grammar)
 
 
 def _fits(program: Program, table: Table) -> bool:

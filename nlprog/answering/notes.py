@@ -2,24 +2,26 @@
 
 from collections.abc import Iterator
 
-from executors.operators import Gives, Role
-from executors.parts import Part
-from executors.table import Table
-from executors.text import words
-from executors.values import Phrase, spoken
-from nlprog.answering.honesty import dropped_names, unknown_spans
-from nlprog.policy.reranker import Candidate
+from executors.language.operator import Gives, Role
+from executors.language.operators.selections import total_row
+from executors.tables.parts import Part
+from executors.tables.table import Table
+from executors.values.printing import spoken
+from executors.values.text import words
+from executors.values.types import Phrase
+from nlprog.answering.conditions import dropped_names, unknown_spans
+from nlprog.encoding.candidates import Candidate
+from nlprog.linking.links import LinkKind
 from nlprog.search.graph import Graph
-from nlprog.search.linking import LinkKind
-from nlprog.search.moves import NO_COLUMN, Move
+from nlprog.search.move import NO_COLUMN, Move
 
 _LOOSE = (LinkKind.PHRASE, LinkKind.WORD, LinkKind.SIMILAR_WORD)
 _LISTED = 3
 
 
 def notes_on(candidate: Candidate, table: Table) -> Iterator[str]:
-    graph, used = candidate.prefix.features.graph, candidate.prefix.state.used_tokens
-    moves = [graph.moves[index] for index in candidate.route]
+    graph, used = candidate.graph, candidate.state.used_tokens
+    moves = candidate.moves
     for move in moves:
         if move.role is Role.FILTER:
             yield from _loose_matches(move, graph, table)
@@ -28,13 +30,13 @@ def notes_on(candidate: Candidate, table: Table) -> Iterator[str]:
             yield f'The program does not use "{graph.question.text_of(span)}".'
     if moves[-1].column != NO_COLUMN:
         yield from _about_the_output(moves[-1], candidate, graph)
-    if table.total and not any(move.step.name == "total_row" for move in moves):
+    if table.total and not any(move.operator is total_row for move in moves):
         count = table.total.bit_count()
         yield "The total row was left out." if count == 1 else f"{count:,} total rows were left out."
 
 
 def _about_the_output(move: Move, candidate: Candidate, graph: Graph) -> Iterator[str]:
-    column, state, gives = graph.table.columns[move.column], candidate.prefix.state, move.step.operator.gives
+    column, state, gives = graph.table.columns[move.column], candidate.state, move.operator.gives
     if state.rows and all(value is None for value in candidate.denotation):
         yield "Rows match, but their cells are empty."
     if move.part is Part.MONTH and len({date.year for date in column.keys_at(state.rows)}) > 1:
@@ -57,6 +59,6 @@ def _loose_matches(move: Move, graph: Graph, table: Table) -> Iterator[str]:
                 if isinstance(link.literal, Phrase)
                 else [spoken(link.literal)]
             )
-            listed = ", ".join(f'"{cell[:60]}{"…" * (len(cell) > 60)}"' for cell in cells[:_LISTED])
-            more = f" and {len(cells) - _LISTED:,} more" * (len(cells) > _LISTED)
+            listed = ", ".join(f'"{cell[:60]}…"' if len(cell) > 60 else f'"{cell}"' for cell in cells[:_LISTED])
+            more = f" and {len(cells) - _LISTED:,} more" if len(cells) > _LISTED else ""
             yield f'"{said}" was matched loosely, to {listed}{more}.'

@@ -37,7 +37,8 @@ class Result:
 
     def _repr_html_(self) -> str:
         rows = [[item] if isinstance(item, str) else item for item in self.answer[:_SHOWN]] or [["no match"]]
-        rows += [[f"and {len(self.answer) - _SHOWN:,} more"]] * (len(self.answer) > _SHOWN)
+        if len(self.answer) > _SHOWN:
+            rows.append([f"and {len(self.answer) - _SHOWN:,} more"])
         head = "".join(f"<th>{escape(name)}</th>" for name in self.headers)
         body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row)}</tr>" for row in rows)
         details = "".join(f"<dt>{label}</dt><dd><code>{escape(text)}</code></dd>" for label, text in self._details())

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from executors.errors import InputError
-from nlprog.resources import cache_folder, resource
+from nlprog.support.resources import cache_folder, resource
 
 MAX_BYTES = 1 << 30
 T = TypeVar("T")

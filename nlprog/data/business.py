@@ -9,13 +9,14 @@ from random import Random
 import msgspec
 
 from executors.errors import InputError, ProgramError
-from executors.interpreter import interpret
+from executors.language.interpreter import interpret
+from executors.language.program import Program
 from executors.matching import SetAnswer
-from executors.program import Program
-from executors.values import Date, answer_items, render, spoken
+from executors.values.printing import answer_items, render, spoken
+from executors.values.types import Date
 from nlprog.data.business_tables import Drawn, Field, Subjects, draw_table
 from nlprog.data.dataset import Dataset, Example
-from nlprog.resources import resource
+from nlprog.support.resources import resource
 
 _TABLES = {"train": 36, "dev": 12}
 """Per subject."""

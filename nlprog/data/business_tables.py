@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from executors.table import Table
+from executors.tables.table import Table
 
 _DATE_STYLES = ("{0:%Y-%m-%d}", "{0:%Y-%m-%d}", "{0:%B} {0.day}, {0.year}", "{0.day} {0:%b %Y}", "{0:%Y-%m-%d} 09:30")
 _ID_STYLES = ("{}", "{}", "{}", "A-{}", "{:06}", "INV{}")

@@ -1,5 +1,6 @@
-"""Datasets by name."""
+"""Datasets by name. To add one, write its `Dataset` and list it here."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from executors.errors import InputError
@@ -8,21 +9,30 @@ from nlprog.data.dataset import Dataset
 from nlprog.data.folder import Folder
 from nlprog.data.wikisql import WikiSQL
 from nlprog.data.wtq import WikiTableQuestions
-from nlprog.resources import resource
+from nlprog.support.resources import resource
+
+BENCHMARKS: dict[str, Callable[[Path | None], Dataset]] = {"wtq": WikiTableQuestions, "wikisql": WikiSQL}
+"""Each is given its archive, or None to download it."""
+BUNDLED: dict[str, Callable[[], Dataset]] = {
+    "demo": lambda: Folder(resource("datasets") / "demo"),
+    "business": Business,
+}
+
+
+def dataset_names() -> list[str]:
+    return [*BUNDLED, *BENCHMARKS]
 
 
 def open_dataset(name: str, archive: Path | str | None = None) -> Dataset:
-    """A benchmark, from `archive` or else its download; the demo; the business data; or a user's folder."""
-    data = Path(archive) if archive else None
-    if name == "wtq":
-        return WikiTableQuestions(data)
-    if name == "wikisql":
-        return WikiSQL(data)
-    if data:
-        raise InputError("--data goes with --dataset wtq or wikisql; give a folder of your own as --dataset")
-    if name == "business":
-        return Business()
-    folder = resource("datasets") / "demo" if name == "demo" else Path(name)
-    if not folder.is_dir():
-        raise InputError(f"--dataset {name} is neither demo, business, wtq, wikisql nor a folder")
-    return Folder(folder)
+    """A named dataset, or a user's folder."""
+    if name in BENCHMARKS:
+        return BENCHMARKS[name](Path(archive) if archive else None)
+    if archive:
+        raise InputError(
+            f"--data goes with --dataset {' or '.join(BENCHMARKS)}; give a folder of your own as --dataset"
+        )
+    if name in BUNDLED:
+        return BUNDLED[name]()
+    if not Path(name).is_dir():
+        raise InputError(f"--dataset {name} is neither {', '.join(dataset_names())} nor a folder")
+    return Folder(Path(name))

@@ -6,17 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from executors.errors import InputError
-from executors.interpreter import interpret
+from executors.language.interpreter import interpret
+from executors.language.operator import Operator
+from executors.language.program import Program
 from executors.matching import Answer
-from executors.program import Program
-from executors.table import Table
-from executors.values import render
-from nlprog.search.excerpt import excerpt
-from nlprog.search.grammar import Grammar
-from nlprog.search.graph import Graph
-
-_MAX_COLUMNS = 240
-"""About as many as an encoder can read. A wider table is narrowed to the columns that its question is about."""
+from executors.tables.table import Table
+from executors.values.printing import render
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,24 +31,13 @@ class Example(Asked):
         return self.answer.matches(interpret(program, self.table))
 
 
-@dataclass(frozen=True)
-class Linker:
-    """Makes a question's graph. Unlike a dataset, it is small enough to send to another process."""
-
-    grammar: Grammar
-
-    def __call__(self, asked: Asked) -> Graph:
-        try:
-            table = excerpt(asked.table, asked.question, max_rows=asked.table.size, max_columns=_MAX_COLUMNS)
-            return Graph(asked.question, table, self.grammar)
-        except InputError as error:
-            raise InputError(f"{asked.id}: {error}") from None
-
-
 class Dataset(ABC):
     """By default, answers are judged and prediction files are laid out as WikiTableQuestions does it."""
 
-    grammar = Grammar()
+    operators: Sequence[Operator] = ()
+    """Those that its programs may use, if not all. This and the next two are fields of its `Grammar`."""
+    max_row_steps = 3
+    plain_select = False
 
     @abstractmethod
     def load(self, split: str) -> list[Example]: ...
@@ -64,10 +48,6 @@ class Dataset(ABC):
     def unlabeled(self) -> list[Asked]:
         """Questions without answers. A table without questions has the question ""."""
         return []
-
-    @property
-    def graph(self) -> Linker:
-        return Linker(self.grammar)
 
     def prediction_line(self, example: Example, program: Program) -> str:
         items = dict.fromkeys(render(value) for value in interpret(program, example.table) if value is not None)

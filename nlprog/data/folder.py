@@ -1,5 +1,6 @@
 """Users' own data: a folder of `SPLIT.jsonl` files whose lines name a table, a question and its answer."""
 
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -9,9 +10,9 @@ import msgspec
 from executors.errors import AmbiguousDates, InputError
 from executors.files import read_table
 from executors.matching import SetAnswer
-from executors.table import Table
+from executors.tables.table import Table
 from nlprog.data.dataset import Asked, Dataset, Example, split_lines
-from nlprog.search.question import Question
+from nlprog.data.questions import question_tokens
 
 A = TypeVar("A", bound=Asked)
 
@@ -76,5 +77,5 @@ class Folder(Dataset):
 
 
 def _checked(question: str) -> str:
-    Question(question)
+    question_tokens(unicodedata.normalize("NFC", question))
     return question

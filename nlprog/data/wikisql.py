@@ -11,20 +11,21 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
-from executors.column import Kind
 from executors.errors import InputError
-from executors.program import Program
-from executors.table import Table
-from executors.values import Denotation, Value
+from executors.language.operator import OPERATORS
+from executors.language.operators import filters, outputs
+from executors.language.program import Program
+from executors.tables.column import Kind
+from executors.tables.resampling import resample
+from executors.tables.table import Table
+from executors.values.types import Denotation, Value
 from nlprog.data.archive import Archive, download
 from nlprog.data.dataset import Dataset, Example, split_lines, tally
 from nlprog.data.wikisql_engine import Engine, Query, RawTable
-from nlprog.search.grammar import Grammar
-from nlprog.search.resampling import resample
 
 T = TypeVar("T")
-_AGGREGATES = ("select", "max", "min", "count", "sum", "average")
-_COMPARISONS = ("equals", "greater", "less")
+_AGGREGATES = (outputs.select, outputs.max_, outputs.min_, outputs.count, outputs.sum_, outputs.average)
+_COMPARISONS = (filters.equals, filters.greater, filters.less)
 _RESAMPLES = 10
 _TEXT_BASE = 1e20
 """SQLite sorts text after every number, so text in a real column is loaded as a number above this."""
@@ -64,7 +65,9 @@ class ListAnswer:
 
 
 class WikiSQL(Dataset):
-    grammar = Grammar(operators=frozenset(_AGGREGATES + _COMPARISONS), max_row_steps=4, plain_select=True)
+    operators = tuple(operator for operator in OPERATORS.values() if operator in _AGGREGATES + _COMPARISONS)
+    max_row_steps = 4
+    plain_select = True
 
     def __init__(self, path: Path | None) -> None:
         self._archive = Archive(path or download("wikisql"), (".jsonl",))
@@ -86,15 +89,15 @@ class WikiSQL(Dataset):
 
     def prediction_line(self, example: Example, program: Program) -> str:
         position = {column.name: i for i, column in enumerate(example.table.columns)}
-        *filters, output = program.steps
+        *steps, output = program.steps
         conditions: list[Any] = [
-            (position[step.columns[0]], _COMPARISONS.index(step.name), _as_condition(step.literals[0]))
-            for step in filters
+            (position[step.columns[0]], _COMPARISONS.index(step.operator), _as_condition(step.literals[0]))
+            for step in steps
         ]
         # The format wants a column for COUNT. No cell is NULL, so any will do.
         free = min(set(position.values()) - {column for column, _, _ in conditions}, default=0)
         query = Query(
-            position[output.columns[0]] if output.columns else free, _AGGREGATES.index(output.name), conditions
+            position[output.columns[0]] if output.columns else free, _AGGREGATES.index(output.operator), conditions
         )
         return msgspec.json.encode({"query": query}).decode()
 

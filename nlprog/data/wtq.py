@@ -6,7 +6,7 @@ from pathlib import Path
 
 from executors.errors import InputError
 from executors.matching import SetAnswer
-from executors.table import Table
+from executors.tables.table import Table
 from nlprog.data.archive import Archive, download
 from nlprog.data.dataset import Dataset, Example, split_lines
 

@@ -8,10 +8,12 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from executors.errors import InputError
-from executors.table import Table
+from executors.language.operator import OPERATORS
+from executors.tables.table import Table
 from nlprog.data.dataset import Asked
-from nlprog.interrupts import deferred_interrupt
-from nlprog.progress import notice
+from nlprog.support.interrupts import deferred_interrupt
+from nlprog.support.plugins import import_operators
+from nlprog.support.progress import notice
 
 T = TypeVar("T")
 MAX_DEATHS = 3
@@ -48,13 +50,21 @@ class _Host:
 class Cluster:
     def __init__(self, ray: Any, actors: int) -> None:
         self._ray, self.actors = ray, actors
+        self._modules = sorted(
+            {operator.function.__module__ for operator in OPERATORS.values() if not operator.is_built_in}
+        )
+        """Each process declares the user's operators before it is sent anything that names one."""
         self._host = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(_Host)
 
     def start(self, count: int) -> list[Any]:
         """New processes, each with the methods of `_Host`."""
         hosts = [self._host.remote() for _ in range(count)]
         for host in hosts:
-            self.wait(host.run.remote(int), _START_SECONDS, "start; the cluster needs a free CPU for each")
+            self.wait(
+                host.run.remote(import_operators, self._modules),
+                _START_SECONDS,
+                "start; the cluster needs a free CPU for each",
+            )
         return hosts
 
     def stop(self, host: Any) -> None:

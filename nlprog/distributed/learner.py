@@ -11,28 +11,28 @@ from typing import Any
 
 import torch
 
-from executors.errors import InputError
 from nlprog.distributed.actor import Actor, Experience
 from nlprog.distributed.cluster import ActorDied, Cluster, note_death, shard_by_table
-from nlprog.distributed.parcels import pack_policy
+from nlprog.distributed.transfer import pack_parser
 from nlprog.policy.device import mixed_precision, send
-from nlprog.policy.layers import pad
 from nlprog.policy.network import Policy
-from nlprog.policy.scoring import TrieScores
-from nlprog.search.graph import Route
+from nlprog.policy.trie_scores import TrieScores
+from nlprog.storage.checkpoints import Checkpoint
 from nlprog.training.config import Config
 from nlprog.training.corpus import Corpus
-from nlprog.training.problems import Problems
+from nlprog.training.examples import Memory
 from nlprog.training.trainer import Trainer
+from nlprog.training.training_set import TrainingSet
 
 
 def experience_loss(policy: Policy, experience: Experience, entropy_weight: float) -> torch.Tensor:
     with mixed_precision(policy.device):
-        scores = TrieScores(policy, policy.read(experience.inputs), experience.tries)
-    figures = send(pad(experience.figures), policy.device)
+        scores = TrieScores(policy, policy.read(experience.questions), experience.tries)
+    figures = send(experience.figures, policy.device)
     log_probs = scores.log_probs[:, : figures.shape[1]]
     weights = corrected(figures[..., 0], figures[..., 1], log_probs.detach())
-    return -(weights * log_probs.masked_fill(weights == 0, 0.0)).sum() - entropy_weight * scores.entropy.sum()
+    losses = -(weights * log_probs.masked_fill(weights == 0, 0.0)).sum(1) - entropy_weight * scores.entropy
+    return (losses + policy.extras.loss(scores.reading.extras, experience.used_operators)).sum()
 
 
 def corrected(weights: torch.Tensor, drawn: torch.Tensor, now: torch.Tensor) -> torch.Tensor:
@@ -45,26 +45,26 @@ def corrected(weights: torch.Tensor, drawn: torch.Tensor, now: torch.Tensor) -> 
 
 class Learner(Trainer):
     def __init__(
-        self, cluster: Cluster, config: Config, corpus: Corpus, device: torch.device, state: dict[str, Any] | None
+        self, cluster: Cluster, config: Config, corpus: Corpus, device: torch.device, checkpoint: Checkpoint | None
     ):
         self._cluster, self._hosts = cluster, list[Any]()
         self._calls: deque[tuple[Any, int]] = deque()
         """For this step and the next few: the actor's reply, and the step of the weights that it was given."""
-        super().__init__(config, corpus, device, state)
+        super().__init__(config, corpus, device, checkpoint)
 
     def close(self) -> None:
         for host in self._hosts:
             self._cluster.stop(host)
 
-    def _prepare(self, memories: list[list[Route]] | None) -> Problems:
-        if self.policy.config.extras.needs_graphs:
-            raise InputError("value iteration and the review network need one process: drop --actors")
-        self._sets = self.corpus.training(self.config)
-        self._shards = shard_by_table([item for own in self._sets for item in own.items], self._cluster.actors)
-        self._model, self._deaths = self._cluster.share(pack_policy(self.policy)), [0] * len(self._shards)
+    def _prepare(self, memories: list[Memory] | None) -> TrainingSet:
+        self._sets = self.corpus.training(self.config, self.parser.grammar)
+        self._shards = shard_by_table(
+            [item for examples in self._sets for item in examples.items], self._cluster.actors
+        )
+        self._model, self._deaths = self._cluster.share(pack_parser(self.parser)), [0] * len(self._shards)
         self._hosts = self._cluster.start(len(self._shards))
         loading = [self._load(actor, memories) for actor in range(len(self._shards))]
-        found: dict[int, list[Route]] = {}
+        found: dict[int, Memory] = {}
         for actor, shard in enumerate(self._shards):
             while True:
                 try:
@@ -73,8 +73,8 @@ class Learner(Trainer):
                 except ActorDied as error:
                     loading[actor] = self._revive(actor, error, memories)
         # The learner's own copies are prepared only for the reranker, a batch at a time.
-        own = [examples.shard(range(len(examples.items)), keep=False) for examples in self._sets]
-        return Problems(own, self.policy, self.config, [found[i] for i in range(len(found))])
+        unkept = [examples.shard(range(len(examples.items)), keep=False) for examples in self._sets]
+        return TrainingSet(unkept, self.parser, self.config, [found[i] for i in range(len(found))])
 
     def _train_policy(self) -> dict[str, float]:
         ahead = min(len(self._shards), self.config.train.max_staleness)
@@ -103,7 +103,7 @@ class Learner(Trainer):
         trained = {name: w.detach().cpu().numpy() for name, w in self.policy.named_parameters() if w.requires_grad}
         return self._hosts[actor].call.remote(Actor.act, step, turn, self._cluster.share(trained)), self.step
 
-    def _load(self, actor: int, memories: list[list[Route]] | None) -> Any:
+    def _load(self, actor: int, memories: list[Memory] | None) -> Any:
         """Send an actor its shard. It replies with its memories, after searching for them if it was given none."""
         shard, host = self._shards[actor], self._hosts[actor]
         starts = accumulate((len(examples.items) for examples in self._sets), initial=0)
@@ -111,10 +111,16 @@ class Learner(Trainer):
             examples.shard([i - start for i in shard if 0 <= i - start < len(examples.items)], keep=examples.keep)
             for examples, start in zip(self._sets, starts, strict=False)
         ]
-        made = host.keep.remote(Actor, self.config, self._model, sets, memories and [memories[i] for i in shard])
+        made = host.keep.remote(
+            Actor,
+            self.config,
+            self._model,
+            sets,
+            memories and [memories[i] if i < len(memories) else [] for i in shard],
+        )
         return host.call.remote(_memories, made)
 
-    def _revive(self, actor: int, error: ActorDied, memories: list[list[Route]] | None) -> Any:
+    def _revive(self, actor: int, error: ActorDied, memories: list[Memory] | None) -> Any:
         self._deaths[actor] += 1
         note_death(error, self._deaths[actor])
         self._cluster.stop(self._hosts[actor])
@@ -125,6 +131,6 @@ class Learner(Trainer):
         return self._cluster.wait(call, self.config.train.actor_timeout, "answer (train.actor_timeout)")
 
 
-def _memories(actor: Actor, _made: None) -> list[list[Route]]:
+def _memories(actor: Actor, _made: None) -> list[Memory]:
     """It takes the result of making the actor, so that an error there is raised here."""
     return actor.memories()

@@ -8,25 +8,30 @@ from statistics import fmean
 import torch
 
 from nlprog.data.dataset import Dataset, Example
+from nlprog.decoding.parser import Parser
+from nlprog.decoding.prediction import predict
 from nlprog.dual.inventing import invent, round_trips, survivors
-from nlprog.dual.models import Partners
-from nlprog.policy.beam import predict
-from nlprog.policy.network import Policy
+from nlprog.dual.models import QuestionModels
+from nlprog.search.grammar import Grammar
+from nlprog.search.linker import link_question
 
 
 @torch.no_grad()
 def measure_generator(
-    partners: Partners, policy: Policy, dataset: Dataset, examples: Sequence[Example], judge: Policy | None = None
+    models: QuestionModels, parser: Parser, dataset: Dataset, examples: Sequence[Example], judge: Parser | None = None
 ) -> dict[str, float]:
-    """Perplexity and BLEU need programs, so they are taken on the questions that `policy` answers rightly.
+    """Perplexity and BLEU need programs, so they are taken on the questions that `parser` answers rightly.
 
     The round trip is taken on new questions, one per example's table, and by `judge` if there is one. Its `kept` form
-    counts only those that `policy` lets through, as `nlprog generate` does.
+    counts only those that `parser` lets through, as `nlprog generate` does.
     """
     from sacrebleu import corpus_bleu
 
-    graphs = list(map(dataset.graph, examples))
-    predictions = predict(policy, list(map(policy.prepare, graphs)))
+    grammar = Grammar.of(dataset).within(parser.grammar)
+    if judge:
+        grammar = grammar.within(judge.grammar)
+    graphs = [link_question(example, grammar) for example in examples]
+    predictions = predict(parser, list(map(parser.prepare, graphs)))
     real = [
         (graph, program)
         for example, graph, (program, _) in zip(examples, graphs, predictions, strict=True)
@@ -35,11 +40,11 @@ def measure_generator(
     scores = {}
     if real:
         words = sum(len(graph.question.tokens) + 1 for graph, _ in real)
-        scores["perplexity"] = math.exp(-math.fsum(partners.rebuild(real)) / words)
-        written = partners.write([(program, graph.table) for graph, program in real], temperature=0)
+        scores["perplexity"] = math.exp(-math.fsum(models.rebuild(real)) / words)
+        written = models.write([(program, graph.table) for graph, program in real], temperature=0)
         scores["bleu"] = corpus_bleu(written, [[graph.question.text for graph, _ in real]], lowercase=True).score
-    if new := invent(partners, [example.table for example in examples], dataset.grammar, Random(0)):
-        scores["round_trip"] = fmean(round_trips(judge or policy, new))
-    if judge and (kept := survivors(policy, new)):
+    if new := invent(models, [example.table for example in examples], grammar, Random(0)):
+        scores["round_trip"] = fmean(round_trips(judge or parser, new))
+    if judge and (kept := survivors(parser, new)):
         scores |= {"kept": len(kept) / len(new), "kept_round_trip": fmean(round_trips(judge, kept))}
     return scores

@@ -10,17 +10,22 @@ from math import log
 from random import Random
 from typing import Any
 
-from executors.column import PLACEHOLDERS, Column, Kind
 from executors.errors import ProgramError
-from executors.interpreter import advance
-from executors.operators import OPERATORS, Rank, Role
-from executors.program import MAX_STEPS, Program, Step
-from executors.rows import Rows, pick
-from executors.table import Table
-from executors.text import TOKEN
-from executors.values import Date, Literal, Phrase, answer_items, spoken
-from nlprog.heap import table_cache
-from nlprog.search.moves import has_repeats
+from executors.language.declaration import RANKS
+from executors.language.interpreter import advance
+from executors.language.operator import Operator, Role
+from executors.language.operators.filters import equals
+from executors.language.operators.shared import has_repeats
+from executors.language.program import MAX_STEPS, Program, Step
+from executors.tables.column import PLACEHOLDERS, Column, Kind
+from executors.tables.parts import Part
+from executors.tables.rows import Rows, pick
+from executors.tables.table import Table
+from executors.values.printing import answer_items, spoken
+from executors.values.text import TOKEN
+from executors.values.types import Bound, Date, Literal, Phrase
+from nlprog.search.grammar import Grammar
+from nlprog.support.caches import table_cache
 
 _SMOOTHING = 2.0
 _UNSEEN_WORD = 10.0
@@ -31,8 +36,8 @@ _MAX_VALUE_WORDS = 6
 
 
 class Prior:
-    def __init__(self, counts: dict[str, int] | None = None) -> None:
-        self.counts = Counter(counts or {})
+    def __init__(self, grammar: Grammar, counts: dict[str, int] | None = None) -> None:
+        self.grammar, self.counts = grammar, Counter(counts or {})
 
     def count(self, program: Program, table: Table) -> None:
         for context, step, used in _contexts(program, table):
@@ -40,7 +45,8 @@ class Prior:
             for place, name in enumerate(step.columns):
                 events.append(f"{step.name} {place} took {_describe(table)[name]} {name in used}")
                 events += (
-                    f"{step.name} {place} had {_describe(table)[n]} {n in used}" for n in _fit(table, step.name, place)
+                    f"{step.name} {place} had {_describe(table)[n]} {n in used}"
+                    for n in _fit(table, step.operator, place, self.grammar.parts)
                 )
             for event in events:
                 self.counts[event] += 1
@@ -48,9 +54,9 @@ class Prior:
     def log_prob(self, program: Program, table: Table) -> float:
         total = 0.0
         for context, step, used in _contexts(program, table):
-            total += log(self._operator(context, step.name))
+            total += log(self._chance(context, step.operator))
             for place, name in enumerate(step.columns):
-                weights = self._columns(table, step.name, place, used)
+                weights = self._columns(table, step.operator, place, used)
                 total += log(weights[name] / sum(weights.values()))
             if step.operator.role is Role.FILTER:
                 total -= sum(_surprise(literal, table.column(step.columns[0])) for literal in step.literals)
@@ -60,48 +66,51 @@ class Prior:
 
     def draw(self, table: Table, random: Random) -> Program | None:
         """A program with no idle step and a short answer, or None if several tries give none."""
-        names = [name for name in OPERATORS if self.counts[name]]
-        for _ in range(_TRIES if names and table.body else 0):
+        operators = [operator for operator in self.grammar.operators if self.counts[operator.name]]
+        for _ in range(_TRIES if operators and table.body else 0):
             try:
-                if program := self._try(table, names, random):
+                if program := self._try(table, operators, random):
                     return program
             except ProgramError:
                 continue
         return None
 
-    def _try(self, table: Table, names: list[str], random: Random) -> Program | None:
+    def _try(self, table: Table, operators: list[Operator], random: Random) -> Program | None:
         rows, steps = table.body, list[Step]()
         while len(steps) < MAX_STEPS:
             context, used = _context(steps, rows, table), {name for step in steps for name in step.columns}
-            (name,) = random.choices(names, [self._operator(context, name) for name in names])
+            (operator,) = random.choices(operators, [self._chance(context, operator) for operator in operators])
             columns = []
-            for place in range(len(OPERATORS[name].columns)):
-                weights = self._columns(table, name, place, used)
+            for place in range(len(operator.columns)):
+                weights = self._columns(table, operator, place, used)
                 columns += random.choices(list(weights), list(weights.values())) if weights else []
-            steps.append(Step(name, tuple(dict.fromkeys(columns)), _literals(name, columns, rows, table, random)))
+            steps.append(
+                Step(operator.name, tuple(dict.fromkeys(columns)), _literals(operator, columns, rows, table, random))
+            )
             result = advance(steps[-1], rows, table)
             if steps[-1].operator.role is Role.OUTPUT:
                 items = answer_items(result)
                 is_short = len(items) <= _MAX_ITEMS and not PLACEHOLDERS.intersection(map(str, items))
-                is_echo = any(item in step.literals for item in items for step in steps if step.name == "equals")
+                is_echo = any(item in step.literals for item in items for step in steps if step.operator is equals)
                 return Program(tuple(steps)) if items and is_short and not is_echo else None
             if result in (0, rows):
                 return None
             rows = result
         return None
 
-    def _operator(self, context: str, name: str) -> float:
-        anywhere = (self.counts[name] + 0.1) / (self.counts[""] + 0.1 * len(OPERATORS))
+    def _chance(self, context: str, operator: Operator) -> float:
+        name = operator.name
+        anywhere = (self.counts[name] + 0.1) / (self.counts[""] + 0.1 * len(self.grammar.operators))
         return (self.counts[f"{context} {name}"] + _SMOOTHING * anywhere) / (self.counts[context] + _SMOOTHING)
 
-    def _columns(self, table: Table, operator: str, place: int, used: set[str]) -> dict[str, float]:
+    def _columns(self, table: Table, operator: Operator, place: int, used: set[str]) -> dict[str, float]:
         """For each column that fits, how often one like it was taken when it could have been."""
         weights, described, counts = {}, _describe(table), self.counts
-        for name in _fit(table, operator, place):
+        for name in _fit(table, operator, place, self.grammar.parts):
             like = f"{described[name]} {name in used}"
             usual = 0.3 if name in table.by_name else 0.02
-            weights[name] = (counts[f"{operator} {place} took {like}"] + usual) / (
-                counts[f"{operator} {place} had {like}"] + _SMOOTHING
+            weights[name] = (counts[f"{operator.name} {place} took {like}"] + usual) / (
+                counts[f"{operator.name} {place} had {like}"] + _SMOOTHING
             )
         return weights
 
@@ -137,24 +146,24 @@ def _describe(table: Table) -> dict[str, str]:
 
 
 @table_cache(1 << 15)
-def _fit(table: Table, operator: str, place: int) -> list[str]:
-    kinds = OPERATORS[operator].columns[place]
-    return [name for name, column in (table.by_name | table.parts_by_name).items() if column.kind in kinds]
+def _fit(table: Table, operator: Operator, place: int, parts: tuple[Part, ...]) -> list[str]:
+    derived = [column for found in table.parts for part, column in found.items() if part in parts]
+    return [column.name for column in (*table.columns, *derived) if column.kind in operator.columns[place]]
 
 
-def _literals(name: str, columns: list[str], rows: Rows, table: Table, random: Random) -> tuple[Literal, ...]:
+def _literals(operator: Operator, columns: list[str], rows: Rows, table: Table, random: Random) -> tuple[Literal, ...]:
     """Values for an operator. Too few make the step refuse to be built."""
-    wanted = OPERATORS[name].literals
-    if wanted == (Rank,):
+    wanted = operator.literals
+    if wanted and wanted[0] in RANKS:
         return (float(random.choice((2, 2, 3, 3, 4, 5))),)
-    if name == "whether":
+    if wanted == (str, str):
         return "yes", "no"
     if not (wanted and columns):
         return ()
     column = table.column(columns[0])
-    values = _values(column, rows, random, whole=name in ("equals", "differs", "either"))
+    values = _values(column, rows, random, whole=Literal in wanted)
     chosen = random.sample(values, min(len(wanted), len(values)))
-    return tuple(sorted(chosen) if name == "between" else chosen)  # type: ignore[type-var]
+    return tuple(sorted(chosen) if wanted == (Bound, Bound) else chosen)  # type: ignore[type-var]
 
 
 def _values(column: Column, rows: Rows, random: Random, *, whole: bool) -> list[Literal]:

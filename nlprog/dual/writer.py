@@ -1,6 +1,6 @@
-"""The network that writes questions: an LSTM that picks each word from its lexicon or copies it from its source.
+"""The network that writes questions: an LSTM that picks each word from its lexicon or copies it from its prompt.
 
-It is told which source words it has already said, and which one follows the last that it said. So it copies whole
+It is told which prompt words it has already said, and which one follows the last that it said. So it copies whole
 names, once each, after very few examples.
 """
 
@@ -14,35 +14,35 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nlprog.dual.words import END, FIRST_ARGUMENT_TAG, SILENT, TAG_COUNT, UNKNOWN, Source
+from nlprog.dual.words import END, SILENT, UNKNOWN, Prompt
+from nlprog.encoding.batch import pad
 from nlprog.policy.device import send
-from nlprog.policy.layers import pad
 
 MAX_WORDS = 30
 _UNKNOWN_WORDS = 10_000
-"""A word that is neither in the lexicon nor in the source gets this fraction of the unknown word's probability."""
+"""A word that is neither in the lexicon nor in the prompt gets this fraction of the unknown word's probability."""
 _DROPOUT = 0.2
 
 
-class _Memory(NamedTuple):
-    """A batch of sources after the encoder."""
+class _Encoded(NamedTuple):
+    """A batch of prompts after the encoder."""
 
     ids: Tensor
-    """[sources, words, 2]"""
+    """[prompts, words, 2]"""
     states: Tensor
-    """[sources, words, width]"""
+    """[prompts, words, width]"""
     real: Tensor
     arguments: Tensor
-    """[sources, words]: the program's columns and values, which a question should mention."""
+    """[prompts, words]: the program's columns and values, which a question should mention."""
     summary: Tensor
 
 
 class Writer(nn.Module):
-    def __init__(self, words: int, width: int) -> None:
+    def __init__(self, words: int, tags: int, width: int) -> None:
         super().__init__()
         self.words = nn.Parameter(0.3 * torch.randn(words, width))
         self.word_bias = nn.Parameter(torch.zeros(words))
-        self.tags = nn.Parameter(0.3 * torch.randn(TAG_COUNT, width))
+        self.tags = nn.Parameter(0.3 * torch.randn(tags, width))
         self.summarize = nn.Linear(width, width)
         self.encode = nn.Sequential(nn.Linear(width, width), nn.GELU())
         self.lstm = nn.LSTM(width, width, batch_first=True)
@@ -51,32 +51,32 @@ class Writer(nn.Module):
         self.copy = nn.Linear(width, width + 3)
 
     def forward(
-        self, sources: Sequence[Source], targets: Sequence[NDArray[np.int64]], *, spell_unknown: bool = True
+        self, prompts: Sequence[Prompt], targets: Sequence[NDArray[np.int64]], *, spell_unknown: bool = True
     ) -> Tensor:
         """[questions]: each target's log-probability. Without `spell_unknown`, all unknown words are one word."""
-        memory, device = self._read(sources), self.words.device
+        encoded, device = self._read(prompts), self.words.device
         wanted = send(pad(list(targets)), device)
         real = send(pad([np.ones(len(target), bool) for target in targets]), device)
         previous = functional.pad(wanted[:, :-1], (1, 0), value=END)
-        mixed, copies, _ = self._decode(memory, previous, None)
-        copied = (wanted[:, :, None] == memory.ids.flatten(1)[:, None])[real]
+        mixed, copies, _ = self._decode(encoded, previous, None)
+        copied = (wanted[:, :, None] == encoded.ids.flatten(1)[:, None])[real]
         words, copies, wanted = self._word_logits(mixed[real]), copies[real], wanted[real]
         known = wanted < len(self.words)
-        own = words.gather(1, torch.where(known, wanted, UNKNOWN)[:, None])
-        own = own - (~known * (log(_UNKNOWN_WORDS) * spell_unknown))[:, None]
-        chosen = torch.cat([own, copies.masked_fill(~copied, -inf)], 1).logsumexp(1)
+        from_lexicon = words.gather(1, torch.where(known, wanted, UNKNOWN)[:, None])
+        from_lexicon = from_lexicon - (~known * (log(_UNKNOWN_WORDS) * spell_unknown))[:, None]
+        chosen = torch.cat([from_lexicon, copies.masked_fill(~copied, -inf)], 1).logsumexp(1)
         log_probs = chosen - torch.logaddexp(words.logsumexp(1), copies.logsumexp(1))
-        return log_probs.new_zeros(len(sources)).index_add(0, real.nonzero()[:, 0], log_probs)
+        return log_probs.new_zeros(len(prompts)).index_add(0, real.nonzero()[:, 0], log_probs)
 
     @torch.no_grad()
-    def write(self, sources: Sequence[Source], temperature: float) -> list[list[int]]:
+    def write(self, prompts: Sequence[Prompt], temperature: float) -> list[list[int]]:
         """Each question as choices for `Lexicon.spell`. At temperature 0 each is the likeliest."""
-        memory, size = self._read(sources), len(self.words)
-        options = torch.cat([torch.arange(size).to(memory.ids).expand(len(sources), -1), memory.ids.flatten(1)], 1)
+        encoded, size = self._read(prompts), len(self.words)
+        options = torch.cat([torch.arange(size).to(encoded.ids).expand(len(prompts), -1), encoded.ids.flatten(1)], 1)
         previous, state, choices = options[:, END, None], None, list[Tensor]()
         ended = torch.zeros_like(previous, dtype=torch.bool)
         while len(choices) < MAX_WORDS and not ended.all():
-            mixed, copies, state = self._decode(memory, previous, state)
+            mixed, copies, state = self._decode(encoded, previous, state)
             logits = torch.cat([self._word_logits(mixed[:, 0]), copies[:, 0]], 1)
             logits[:, UNKNOWN : SILENT + 1] = -inf
             if not choices:
@@ -88,27 +88,28 @@ class Writer(nn.Module):
             previous, ended = options.gather(1, choice), choice == END
         return [[choice for choice in row if choice != END] for row in torch.cat(choices, 1).tolist()]
 
-    def _read(self, sources: Sequence[Source]) -> _Memory:
-        fields = send(pad([source.fields for source in sources]), self.words.device)
-        ids, tags = fields[..., :2], fields[..., 2:]
+    def _read(self, prompts: Sequence[Prompt]) -> _Encoded:
+        fields = send(pad([prompt.fields for prompt in prompts]), self.words.device)
+        ids, arguments, tags = fields[..., :2], fields[..., 2].bool(), fields[..., 3:]
         real = ids[..., 0] != END
         tag_vectors = functional.embedding_bag(tags.flatten(0, 1), self.tags, mode="sum").view(*real.shape, -1)
         states = self._embed(ids[..., 0]) + tag_vectors
-        arguments = real & (tags[..., 0] >= FIRST_ARGUMENT_TAG)
         steps = (ids[..., 0] == SILENT).to(states)[:, None]
         summary = self.summarize(steps @ states)
-        return _Memory(ids, states + self.encode(states + summary), real, arguments, summary)
+        return _Encoded(ids, states + self.encode(states + summary), real, arguments, summary)
 
     def _decode(
-        self, memory: _Memory, previous: Tensor, state: tuple[tuple[Tensor, Tensor], Tensor] | None
+        self, encoded: _Encoded, previous: Tensor, state: tuple[tuple[Tensor, Tensor], Tensor] | None
     ) -> tuple[Tensor, Tensor, tuple[tuple[Tensor, Tensor], Tensor]]:
-        """After each of `previous`: the decoder's output, and the logit of copying each form of each source word."""
-        ids, states = memory.ids[:, None], memory.states
-        just_said = ((previous[..., None] == ids[..., 0]) | (previous[..., None] == ids[..., 1])) & memory.real[:, None]
+        """After each of `previous`: the decoder's output, and the logit of copying each form of each prompt word."""
+        ids, states = encoded.ids[:, None], encoded.states
+        just_said = ((previous[..., None] == ids[..., 0]) | (previous[..., None] == ids[..., 1])) & encoded.real[
+            :, None
+        ]
         heard = just_said.to(states)
         said = (heard.cumsum(1) + (state[1] if state else 0)).clamp(max=1)
         follows = functional.pad(heard[..., :-1], (1, 0))
-        inputs = self._embed(previous) + _mean(heard, states) + memory.summary
+        inputs = self._embed(previous) + _mean(heard, states) + encoded.summary
         hidden, recurrent = self.lstm(inputs, state and state[0])
 
         def point(query: Tensor) -> Tensor:
@@ -117,8 +118,8 @@ class Writer(nn.Module):
             scores = scores + (2 + query[..., width, None]) * follows + (query[..., width + 1, None] - 2) * said
             return scores
 
-        attention = point(self.attend(hidden)).masked_fill(~memory.real[:, None], -inf).softmax(2)
-        unsaid = _mean((1 - said) * memory.arguments[:, None], states)
+        attention = point(self.attend(hidden)).masked_fill(~encoded.real[:, None], -inf).softmax(2)
+        unsaid = _mean((1 - said) * encoded.arguments[:, None], states)
         mixed = self.mix(torch.cat([hidden, attention @ states, unsaid], 2))
         query = self.copy(mixed)
         plain = point(query).masked_fill(ids[..., 0] <= SILENT, -1e4)

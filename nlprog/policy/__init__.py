@@ -1,1 +1,1 @@
-"""The neural policy: its inputs, its network, and scoring, sampling and beam search over programs."""
+"""The neural policy: arrays in, tensors out. It knows nothing of tables or graphs."""

@@ -37,10 +37,10 @@ class Bert(nn.Module):
         return self.embeddings.word_embeddings
 
     def forward(self, inputs_embeds: Tensor, attention_mask: Tensor) -> SimpleNamespace:
-        own = self.embeddings
-        states = inputs_embeds + own.token_type_embeddings(torch.zeros_like(attention_mask, dtype=torch.long))
-        states = states + own.position_embeddings(torch.arange(states.shape[1], device=states.device)[None])
-        states = self.dropout(own.LayerNorm(states))
+        tables = self.embeddings
+        states = inputs_embeds + tables.token_type_embeddings(torch.zeros_like(attention_mask, dtype=torch.long))
+        states = states + tables.position_embeddings(torch.arange(states.shape[1], device=states.device)[None])
+        states = self.dropout(tables.LayerNorm(states))
         for layer in self.encoder.layer:
             states = layer(states, attention_mask[:, None, None])
         return SimpleNamespace(last_hidden_state=states)

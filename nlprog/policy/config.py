@@ -4,8 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from nlprog.architectures.config import ArchitectureConfig
-from nlprog.settings import Count, Settings, Share
+from nlprog.policy.extras.config import ArchitectureConfig
+from nlprog.support.settings import Count, Settings, Share
 
 HEADS = 4
 

@@ -30,10 +30,28 @@ def send(values: Any, device: torch.device) -> torch.Tensor:
 @contextmanager
 def mixed_precision(device: torch.device) -> Iterator[None]:
     """bfloat16 where it is native. It has float32's range, so no loss scaling is needed."""
-    if is_cuda := device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        capabilities = torch.cpu.get_capabilities()
-        native = device.type == "cpu" and any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
-    with torch.autocast(device.type, torch.bfloat16, native), sdpa_kernel(_ATTENTION) if is_cuda else nullcontext():
+    attention = sdpa_kernel(_ATTENTION) if device.type == "cuda" else nullcontext()
+    with torch.autocast(device.type, torch.bfloat16, has_native_bfloat16(device)), attention:
         yield
+
+
+def has_native_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device.type == "cpu" and any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+
+
+@contextmanager
+def restoring_torch(device: torch.device) -> Iterator[None]:
+    """Leave torch's threads and random generators as the caller had them."""
+    if device.type == "cuda":
+        torch.cuda.init()
+    threads, generators = torch.get_num_threads(), [torch.default_generator, *torch.cuda.default_generators]
+    states = [generator.get_state() for generator in generators]
+    try:
+        yield
+    finally:
+        for generator, state in zip(generators, states, strict=True):
+            generator.set_state(state)
+        if torch.get_num_threads() != threads:
+            torch.set_num_threads(threads)

@@ -1,13 +1,11 @@
 """Pieces that the policy and the reranker share."""
 
-from typing import Any, cast
-
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from nlprog.encoding.batch import Integers
 from nlprog.policy.config import HEADS
 from nlprog.policy.device import send
 
@@ -15,7 +13,7 @@ from nlprog.policy.device import send
 class Grid:
     """Moves rows between a flat list, grouped by question, and a padded [questions, rows] layout."""
 
-    def __init__(self, owners: NDArray[np.int64], questions: int, device: torch.device) -> None:
+    def __init__(self, owners: Integers, questions: int, device: torch.device) -> None:
         ranks = np.arange(len(owners)) - np.searchsorted(owners, owners)
         self.shape = (questions, int(ranks.max(initial=0)) + 1)
         self.cells = send(owners * self.shape[1] + ranks, device)
@@ -49,11 +47,3 @@ class Attend(nn.Module):
         states = states + self.out(grid.gather(attended.transpose(1, 2).flatten(2)))
         fed: Tensor = states + self.feed(states)
         return fed
-
-
-def pad(arrays: list[NDArray[Any]]) -> NDArray[Any]:
-    """Stack arrays of different shapes, with zeros after each."""
-    padded = np.zeros((len(arrays), *map(max, zip(*(array.shape for array in arrays), strict=True))), arrays[0].dtype)
-    for row, array in zip(padded, arrays, strict=True):
-        row[tuple(map(slice, array.shape))] = array
-    return cast(NDArray[Any], padded)

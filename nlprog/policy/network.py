@@ -3,29 +3,46 @@
 The decoder keeps no state from step to step. It reads a prefix as a bag of moves, so a whole trie is one batch.
 """
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from executors.operators import OPERATORS
-from nlprog.architectures.extras import Extras, Notes
-from nlprog.policy import features
+from nlprog.encoding.batch import (
+    POOLS,
+    CandidateBatch,
+    Flags,
+    Integers,
+    OptionBatch,
+    PrefixBatch,
+    QuestionBatch,
+    RowNames,
+    StepBatch,
+)
 from nlprog.policy.config import PolicyConfig
 from nlprog.policy.device import send
-from nlprog.policy.features import FAMILIES, FEATURE_COUNT, Options
-from nlprog.policy.inputs import POOLS, TAG_SIZES, Input, Vocabulary
-from nlprog.policy.layers import Attend, Grid, pad
-from nlprog.policy.prefix import Prefix, Steps
-from nlprog.policy.reranker import Candidate, Reranker, describe, result_tokens
-from nlprog.search.graph import Graph
+from nlprog.policy.extras.architectures import Architectures, ExtraState
+from nlprog.policy.extras.reranker import Reranker
+from nlprog.policy.layers import Attend, Grid
 
-_PLACES = 4
+NAMED_WEIGHTS = {
+    "features": "features",
+    "feature_bias": "features",
+    "tags.weight": "tags",
+    "column_parts.weight": "families",
+    "column_parts.bias": "families",
+    "column_operators.weight": "operators",
+    "column_operators.bias": "operators",
+    "span_operators.weight": "operators",
+    "span_operators.bias": "operators",
+    "reranker.features.weight": "reranker",
+    "extras.reviewer.labels.weight": "operators",
+    "extras.reviewer.labels.bias": "operators",
+}
+"""The weights whose rows have names, and the list of `RowNames` that names them."""
 
 
 class Reading(NamedTuple):
@@ -39,26 +56,27 @@ class Reading(NamedTuple):
     """Per decoder layer, [2, questions, heads, tokens, width / heads]"""
     mask: Tensor
     """[questions, 1, 1, tokens]"""
-    parts: Tensor
-    """[questions, parts, width]: a vector for each column as each family reads it, and two for each span."""
-    move_parts: NDArray[np.int64]
-    """Each move's fixed features, then FEATURE_COUNT plus the places in `parts` of its two columns and two spans."""
+    arguments: Tensor
+    """[questions, arguments, width]: a vector for each column as each family reads it, and two for each span."""
+    move_features: Integers
+    """[moves, 5]: rows of `Policy.features`."""
+    move_arguments: Integers
+    """[moves, 4]: the rows of `arguments` for each move's two columns and two spans."""
     move_bias: Tensor
     """[moves]: how well each move's operator, column and span suit each other."""
-    first_move: NDArray[np.int64]
+    first_move: Integers
     """[questions]: where each question's moves begin."""
-    notes: Notes
+    extras: ExtraState
     """What the optional architectures keep about the batch."""
 
 
 class Policy(nn.Module):
-    def __init__(self, config: PolicyConfig, encoder: Any, vocabulary: Vocabulary) -> None:
+    def __init__(self, config: PolicyConfig, encoder: Any, row_names: RowNames) -> None:
         super().__init__()
-        self.config, self.encoder, self.vocabulary = config, encoder, vocabulary
-        # RoBERTa and its kin spend two positions on padding.
-        self.max_tokens: int = getattr(encoder.config, "max_position_embeddings", 512) - 2
+        self.config, self.encoder, self.row_names = config, encoder, row_names
+        sizes = {table: len(names) for table, names in row_names.items()}
         width, words = config.width, encoder.get_input_embeddings()
-        self.tags = nn.Embedding(sum(TAG_SIZES), words.embedding_dim)
+        self.tags = nn.Embedding(sizes["tags"], words.embedding_dim)
         nn.init.normal_(self.tags.weight, std=0.002 if config.encoder else 0.02)
         self.narrow = (
             nn.Identity() if encoder.config.hidden_size == width else nn.Linear(encoder.config.hidden_size, width)
@@ -66,138 +84,136 @@ class Policy(nn.Module):
         self.dropout = nn.Dropout(config.dropout)
         self.column = nn.Sequential(nn.Linear(POOLS * width, width), nn.GELU())
         self.span = nn.Sequential(nn.Linear(POOLS * width, width), nn.GELU())
-        self.column_parts = nn.Linear(width, FAMILIES * width)
+        # Stored models fix these two names. They give `Reading.arguments`, and have nothing to do with parts of cells.
+        self.column_parts = nn.Linear(width, sizes["families"] * width)
         self.span_parts = nn.Linear(width, 2 * width)
-        self.column_operators = nn.Linear(width, len(OPERATORS))
-        self.span_operators = nn.Linear(width, len(OPERATORS))
+        self.column_operators = nn.Linear(width, sizes["operators"])
+        self.span_operators = nn.Linear(width, sizes["operators"])
         self.span_columns = nn.Linear(width, width)
-        self.features = nn.Parameter(0.3 * torch.randn(FEATURE_COUNT, width))
-        self.feature_bias = nn.Parameter(torch.zeros(FEATURE_COUNT))
+        self.features = nn.Parameter(0.3 * torch.randn(sizes["features"], width))
+        self.feature_bias = nn.Parameter(torch.zeros(sizes["features"]))
         self.history = nn.Linear(2 * width, width)
         self.layers = cast(list[Attend], nn.ModuleList(Attend(width) for _ in range(config.decoder_layers)))
         self.norm = nn.LayerNorm(width)
-        self.reranker = Reranker(width, words.embedding_dim, config.dropout)
-        self.extras = Extras(config.extras, width)
+        self.reranker = Reranker(width, words.embedding_dim, sizes["reranker"], config.dropout)
+        self.extras = Architectures(config.extras, width, sizes["operators"])
 
     @property
     def device(self) -> torch.device:
         return self.features.device
 
-    def prepare(self, graph: Graph) -> Input:
-        return Input(graph, self.vocabulary, self.config.cell_tokens, self.max_tokens)
-
-    def read(self, inputs: Sequence[Input]) -> Reading:
-        mask = self._tensor(pad([np.ones(len(item.tokens), bool) for item in inputs]))
-        tokens, tags = (
-            self._tensor(pad([getattr(item, name) for item in inputs])).long() for name in ("tokens", "tags")
+    def read(self, batch: QuestionBatch) -> Reading:
+        mask, tokens, tags = (
+            self._tensor(batch.mask),
+            self._tensor(batch.tokens).long(),
+            self._tensor(batch.tags).long(),
         )
-        tag_counts = torch.zeros(*tokens.shape, sum(TAG_SIZES), device=self.device).scatter_(2, tags, 1.0)
+        tag_counts = torch.zeros(*tokens.shape, self.tags.num_embeddings, device=self.device).scatter_(2, tags, 1.0)
         embedded = self.encoder.get_input_embeddings()(tokens) + tag_counts @ self.tags.weight
         states = self.encoder(inputs_embeds=embedded, attention_mask=mask).last_hidden_state
-        states = self.extras.refine(self.dropout(self.narrow(states)), inputs)
+        states = self.extras.refine(self.dropout(self.narrow(states)), batch)
 
-        columns = self.column(self._pool([item.column_pools for item in inputs], states))
-        spans = self.span(self._pool([item.span_pools for item in inputs], states))
-        parts = torch.cat([self.column_parts(columns).flatten(1), self.span_parts(spans).flatten(1)], 1)
-
-        sizes = np.array([len(item.features.fixed) for item in inputs])
-        fixed = np.concatenate([item.features.fixed for item in inputs]).astype(np.int64)
-        operator, family, column, other_column, span, other_span = fixed[:, : features.FIXED_FEATURES].T
-        first_span = FAMILIES * columns.shape[1]
-        places = np.stack(
-            [
-                FAMILIES * column + family,
-                FAMILIES * other_column + features.SECOND_COLUMN,
-                first_span + 2 * span,
-                first_span + 2 * other_span + 1,
-            ],
-            1,
-        )
-        owner = np.repeat(np.arange(len(inputs)), sizes)
-        pairings = self.span_columns(spans) @ columns.mT * self.config.width**-0.5
-        move_bias = (
-            self._look_up(self.column_operators(columns), owner, column, operator)
-            + self._look_up(self.span_operators(spans), owner, span, operator)
-            + self._look_up(pairings, owner, span, column)
-        )
+        columns = self.column(self._pool(batch.column_pools, states))
+        spans = self.span(self._pool(batch.span_pools, states))
+        arguments = torch.cat([self.column_parts(columns).flatten(1), self.span_parts(spans).flatten(1)], 1)
+        move_bias = self._move_bias(batch, columns, spans)
         summary = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
-        summary = self.extras.summarize(summary, columns[:, 1:], inputs)
-        states, mask, notes = self.extras.review(states, mask, summary)
+        summary = self.extras.summarize(summary, columns[:, 1:], batch)
+        states, mask, extras = self.extras.review(states, mask, summary)
         reading = Reading(
             states=states,
             summary=summary,
             keys_values=[layer.project(states) for layer in self.layers],
             mask=mask[:, None, None],
-            parts=parts.unflatten(1, (-1, self.config.width)),
-            move_parts=np.concatenate([fixed[:, features.FIXED_FEATURES :], FEATURE_COUNT + places], 1),
+            arguments=arguments.unflatten(1, (-1, self.config.width)),
+            move_features=batch.move_features,
+            move_arguments=self._argument_rows(batch, columns.shape[1]),
             move_bias=move_bias,
-            first_move=sizes.cumsum() - sizes,
-            notes=notes,
+            first_move=batch.move_counts.cumsum() - batch.move_counts,
+            extras=extras,
         )
-        return reading._replace(notes=self.extras.plan(notes, summary, inputs, partial(self._score, reading)))
+        return reading._replace(extras=self.extras.plan(extras, summary, batch, partial(self._score, reading)))
 
-    def forward(self, reading: Reading, owners: NDArray[np.int64], prefixes: Sequence[Prefix]) -> Tensor:
-        """[prefixes, slots]: the log-probability of each option, padded with -inf. `owners` must be ascending."""
-        grid = Grid(owners, len(reading.summary), self.device)
-        states = self._history(reading, owners, [prefix.taken for prefix in prefixes])
+    def forward(self, reading: Reading, prefixes: PrefixBatch) -> Tensor:
+        """[prefixes, slots]: the log-probability of each option, padded with -inf."""
+        options = prefixes.options
+        grid = Grid(options.questions, len(reading.summary), self.device)
+        states = self._history(reading, prefixes.steps)
         for layer, keys_values in zip(self.layers, reading.keys_values, strict=True):
             states = layer(states, grid, keys_values, reading.mask)
         states = self.norm(states) * self.config.width**-0.5
-        scores, node = self._score(reading, states, owners, [prefix.options for prefix in prefixes], grid)
-        scores = self.extras.look_ahead(scores, reading.notes, owners, prefixes)
-        return Grid(node, len(prefixes), self.device).spread(scores, -torch.inf).log_softmax(1)
+        scores = self.extras.look_ahead(self._score(reading, states, options, grid), reading.extras, options)
+        return Grid(options.states, len(options.questions), self.device).spread(scores, -torch.inf).log_softmax(1)
 
-    def rerank(self, reading: Reading, inputs: Sequence[Input], beams: Sequence[Sequence[Candidate]]) -> Tensor:
-        """[questions, candidates]: each beam's log-probabilities with the reranker's corrections, padded with -inf."""
-        candidates = [candidate for beam in beams for candidate in beam]
-        owners = np.repeat(np.arange(len(beams)), list(map(len, beams)))
-        grid = Grid(owners, len(beams), self.device)
-        if not torch.is_grad_enabled() and self.reranker.is_silent:
-            return grid.spread(self._tensor([candidate.log_prob for candidate in candidates]), -torch.inf)
+    def corrections(self, reading: Reading, candidates: CandidateBatch) -> Tensor:
+        """[candidates]: what the reranker adds to each one's log-probability."""
         with torch.no_grad():
-            programs = self._history(reading, owners, [candidate.taken for candidate in candidates])
-            tokens, real = map(self._tensor, result_tokens(beams, self.vocabulary))
-            results = (self.encoder.get_input_embeddings()(tokens) * real[..., None]).sum(1)
-        ids = self._tensor(np.concatenate([describe(i.graph, beam) for i, beam in zip(inputs, beams, strict=True)]))
-        corrections = self.reranker(grid, reading.states.detach(), reading.mask, programs, results, ids)
-        return grid.spread(corrections + self._tensor([c.log_prob for c in candidates]), -torch.inf)
+            programs = self._history(reading, candidates.steps)
+            tokens, mask = self._tensor(candidates.result_tokens), self._tensor(candidates.result_mask)
+            results = (self.encoder.get_input_embeddings()(tokens) * mask[..., None]).sum(1)
+        grid, features = (
+            Grid(candidates.steps.questions, len(reading.summary), self.device),
+            self._tensor(candidates.features),
+        )
+        corrections: Tensor = self.reranker(grid, reading.states.detach(), reading.mask, programs, results, features)
+        return corrections
 
-    def _score(
-        self, reading: Reading, states: Tensor, owners: NDArray[np.int64], options: Sequence[Options], grid: Grid
-    ) -> tuple[Tensor, NDArray[np.int64]]:
-        """The score of every option from each of `states`, in one flat list, and the state that each is from."""
-        part_scores = torch.cat(
-            [states @ self.features.T + self.feature_bias, grid.gather(grid.spread(states) @ reading.parts.mT)], 1
+    def _argument_rows(self, batch: QuestionBatch, columns: int) -> Integers:
+        _, family, column, other_column, span, other_span = batch.move_arguments.astype(np.int64).T
+        families = len(self.row_names["families"])
+        as_second_column, first_span = families - 1, families * columns
+        rows = [
+            families * column + family,
+            families * other_column + as_second_column,
+            first_span + 2 * span,
+            first_span + 2 * other_span + 1,
+        ]
+        return np.stack(rows, 1)
+
+    def _move_bias(self, batch: QuestionBatch, columns: Tensor, spans: Tensor) -> Tensor:
+        operator, _, column, _, span, _ = batch.move_arguments.T
+        question = np.repeat(np.arange(len(batch.move_counts)), batch.move_counts)
+        pairings = self.span_columns(spans) @ columns.mT * self.config.width**-0.5
+        return (
+            self._look_up(self.column_operators(columns), question, column, operator)
+            + self._look_up(self.span_operators(spans), question, span, operator)
+            + self._look_up(pairings, question, span, column)
+        )
+
+    def _score(self, reading: Reading, states: Tensor, options: OptionBatch, grid: Grid) -> Tensor:
+        """[options]: a state's dot products with all the features and arguments come first, then each option's sum."""
+        products = torch.cat(
+            [states @ self.features.T + self.feature_bias, grid.gather(grid.spread(states) @ reading.arguments.mT)], 1
         ).float()
-        node = np.repeat(np.arange(len(options)), [len(own.moves) for own in options])
-        moves = np.concatenate([own.moves for own in options]) + reading.first_move[owners][node]
-        parts = np.concatenate([reading.move_parts[moves], np.concatenate([own.features for own in options])], 1)
-        parts += node[:, None] * part_scores.shape[1]
-        scores = part_scores.flatten().gather(0, self._tensor(parts.ravel())).view(parts.shape).sum(1)
-        return scores + reading.move_bias.gather(0, self._tensor(moves)), node
+        moves = options.moves + reading.first_move[options.questions][options.states]
+        arguments = len(self.features) + reading.move_arguments[moves]
+        terms = np.concatenate([reading.move_features[moves], arguments, options.features], 1)
+        terms += options.states[:, None] * products.shape[1]
+        scores = products.flatten().gather(0, self._tensor(terms.ravel())).view(terms.shape).sum(1)
+        return scores + reading.move_bias.gather(0, self._tensor(moves))
 
-    def _history(self, reading: Reading, owners: NDArray[np.int64], prefixes: Sequence[Steps]) -> Tensor:
-        """[prefixes, width]: the question, the sum of the last step's parts, and that of the earlier steps', mixed."""
-        steps = [(2 * i + (step is taken[-1]), *step) for i, taken in enumerate(prefixes) for step in taken]
-        bags = self.features.new_zeros(2 * len(prefixes), self.config.width)
-        if steps:
-            taken = np.array(steps)
-            owner = owners[taken[:, 0] // 2]
-            parts = reading.move_parts[reading.first_move[owner] + taken[:, 1]]
-            shared = np.concatenate([parts[:, :-_PLACES], taken[:, 2:]], 1)
-            own = parts[:, -_PLACES:] - FEATURE_COUNT + owner[:, None] * reading.parts.shape[1]
-            vectors = _sum_rows(self.features, self._tensor(shared)) + _sum_rows(reading.parts, self._tensor(own))
-            bags = bags.index_add(0, self._tensor(taken[:, 0]), vectors)
-        history: Tensor = self.history(bags.view(len(prefixes), -1))
-        return history + reading.summary.index_select(0, self._tensor(owners))
+    def _history(self, reading: Reading, steps: StepBatch) -> Tensor:
+        """[routes, width]: the question, the sum of the last step's vectors, and that of the earlier steps', mixed."""
+        bags = self.features.new_zeros(2 * len(steps.questions), self.config.width)
+        if len(steps.moves):
+            question = steps.questions[steps.routes]
+            moves = reading.first_move[question] + steps.moves
+            features = np.concatenate([reading.move_features[moves], steps.features], 1)
+            arguments = reading.move_arguments[moves] + question[:, None] * reading.arguments.shape[1]
+            vectors = _sum_rows(self.features, self._tensor(features)) + _sum_rows(
+                reading.arguments, self._tensor(arguments)
+            )
+            bags = bags.index_add(0, self._tensor(2 * steps.routes + steps.is_last), vectors)
+        history: Tensor = self.history(bags.view(len(steps.questions), -1))
+        return history + reading.summary.index_select(0, self._tensor(steps.questions))
 
-    def _pool(self, pools: list[NDArray[np.bool_]], states: Tensor) -> Tensor:
+    def _pool(self, pools: Flags, states: Tensor) -> Tensor:
         """[questions, 1 + items, POOLS * width]: the mean state in each pool. Item 0 stands for none."""
-        weights = functional.pad(self._tensor(pad(pools)).float(), (0, 0, 0, 0, 1, 0))
+        weights = functional.pad(self._tensor(pools).float(), (0, 0, 0, 0, 1, 0))
         weights = weights / weights.sum(3, keepdim=True).clamp(min=1)
         return (weights.flatten(1, 2) @ states).view(*weights.shape[:2], -1)
 
-    def _look_up(self, scores: Tensor, *indices: NDArray[np.int64]) -> Tensor:
+    def _look_up(self, scores: Tensor, *indices: Integers) -> Tensor:
         return scores.flatten().float().gather(0, self._tensor(np.ravel_multi_index(indices, scores.shape)))
 
     def _tensor(self, array: Any) -> Tensor:

@@ -1,1 +1,1 @@
-"""Linking, the graph of machine states, and systematic exploration."""
+"""The grammar, its moves, the graph of states that they connect, and the search of that graph."""

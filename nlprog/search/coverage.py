@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from executors.matching import Answer
-from executors.table import Table
-from nlprog.data.dataset import Example, Linker
-from nlprog.heap import long_lived
-from nlprog.progress import progress
+from executors.tables.table import Table
+from nlprog.data.dataset import Example
 from nlprog.search.exploration import SearchConfig, explore
+from nlprog.search.grammar import Grammar
+from nlprog.search.linker import link_question
+from nlprog.support.process import long_lived
+from nlprog.support.progress import progress
 
 
 class Coverage(NamedTuple):
@@ -50,18 +52,18 @@ def plan_trials(examples: Sequence[Example]) -> list[Trial]:
         answers.setdefault(example.table, {})[repr(example.answer)] = example.answer
     chooser, trials = random.Random(0), []
     for example in examples:
-        own = repr(example.answer)
-        others = [answer for key, answer in answers[example.table].items() if key != own]
+        true_key = repr(example.answer)
+        others = [answer for key, answer in answers[example.table].items() if key != true_key]
         trials.append(Trial(example, chooser.choice(others) if others else None))
     return trials
 
 
-def run_trials(trials: Sequence[Trial], link: Linker, config: SearchConfig) -> list[Outcome]:
+def run_trials(trials: Sequence[Trial], grammar: Grammar, config: SearchConfig) -> list[Outcome]:
     outcomes = []
     with long_lived():
         for example, decoy in progress(trials, "search"):
             start = time.process_time()
-            graph = link(example)
+            graph = link_question(example, grammar)
             programs, seconds = len(explore(graph, example.answer, config)), time.process_time() - start
             outcomes.append(Outcome(programs, bool(explore(graph, decoy, config)) if decoy else None, seconds))
     return outcomes

@@ -5,16 +5,17 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from executors.column import Column
+from executors.language.operator import Gives, Role
+from executors.language.operators.outputs import count
 from executors.matching import Answer
-from executors.operators import Gives, Role
-from executors.rows import Rows
-from nlprog.search.graph import Graph, Route, can_output, try_selection
-from nlprog.search.moves import Move
-from nlprog.search.question import Mention
+from executors.tables.column import Column
+from executors.tables.rows import Rows
+from nlprog.linking.question import Mention
+from nlprog.search.graph import Graph, Route
+from nlprog.search.move import Move, can_output, try_selection
 from nlprog.search.ranking import Entrances, Ranking, move_cost
 from nlprog.search.resampling import drop_dissenters
-from nlprog.settings import Count, Settings
+from nlprog.support.settings import Count, Settings
 
 
 class SearchConfig(Settings, frozen=True):
@@ -34,20 +35,21 @@ def explore(graph: Graph, answer: Answer, config: SearchConfig) -> list[Route]:
         return []
     moves, table, grammar = graph.moves, graph.table, graph.grammar
     prune = config.prune and not grammar.plain_select
-    tried = [i for i, move in enumerate(moves) if not prune or graph.is_cued(move) or _is_quiet(graph, move)]
+    tried = [i for i, move in enumerate(moves) if not prune or graph.is_cued(move) or _is_cued_by_header(graph, move)]
 
     @cache
     def holds_answer(column: Column) -> bool:
         return answer.matches(()) or any(map(answer.admits, column.by_value.ascending))
 
     def is_hopeful(move: Move) -> bool:
-        match move.step.operator.gives:
+        match move.operator.gives:
             case Gives.CELLS:
                 return holds_answer(move.arguments[0])
             case Gives.NUMBER:
                 return answer.is_number or answer.matches((None,))
             case Gives.WORDS:
-                return any(map(answer.admits, move.step.literals or table.by_name))  # type: ignore[arg-type]
+                words = move.step.literals or table.by_name
+                return answer.matches(()) or any(map(answer.admits, words))  # type: ignore[arg-type]
         return answer.is_grouped
 
     outputs = [i for i in tried if moves[i].role is Role.OUTPUT and is_hopeful(moves[i])]
@@ -56,20 +58,21 @@ def explore(graph: Graph, answer: Answer, config: SearchConfig) -> list[Route]:
 
     @cache
     def solutions(rows: Rows) -> list[int]:
-        right = [i for i in outputs if can_output(moves[i], rows, grammar) and answer.matches(moves[i].run(rows))]
-        if prune and any(moves[i].step.name == "count" for i in right):
+        size = rows.bit_count()
+        right = [i for i in outputs if can_output(moves[i], size, grammar) and answer.matches(moves[i].run(rows))]
+        if prune and any(moves[i].operator is count for i in right):
             return [i for i in right if graph.is_cued(moves[i])]
         return right
 
     keep_empty = not prune or bool(solutions(0))
     steps = [i for i in tried if moves[i].role is not Role.OUTPUT]
-    own = [i for i in steps if i in graph.own_moves and (keep_empty or moves[i].run(table.body))]
-    own.sort(key=lambda i: move_cost(graph, i))
-    shared = [i for i in steps if i not in graph.own_moves]
+    of_question = [i for i in steps if i in graph.question_moves and (keep_empty or moves[i].run(table.body))]
+    of_question.sort(key=lambda i: move_cost(graph, i))
+    of_table = [i for i in steps if i not in graph.question_moves]
 
     @cache
     def selected(rows: Rows) -> list[tuple[int, Rows]]:
-        return [(i, after) for i in shared if (after := try_selection(moves[i], rows, table)) is not None]
+        return [(i, after) for i in of_table if (after := try_selection(moves[i], rows, table)) is not None]
 
     entrances: Entrances = {graph.root: []}
     queue = [graph.root]
@@ -77,8 +80,8 @@ def explore(graph: Graph, answer: Answer, config: SearchConfig) -> list[Route]:
         if not graph.may_continue(state) or len(queue) >= config.budget:
             break
         # Which selections are legal depends on the rows alone, unless columns can be used up.
-        selections = graph.row_moves(state, shared) if grammar.plain_select else selected(state.rows)
-        for index, rows in (*graph.row_moves(state, own), *selections):
+        selections = graph.row_moves(state, of_table) if grammar.plain_select else selected(state.rows)
+        for index, rows in (*graph.row_moves(state, of_question), *selections):
             if (prune and rows == state.rows) or not (rows or keep_empty):
                 continue
             if state.depth + 1 == grammar.max_row_steps and not solutions(rows):
@@ -98,6 +101,6 @@ def explore(graph: Graph, answer: Answer, config: SearchConfig) -> list[Route]:
     return drop_dissenters(graph, ranking.routes, config.resamples)
 
 
-def _is_quiet(graph: Graph, move: Move) -> bool:
+def _is_cued_by_header(graph: Graph, move: Move) -> bool:
     """A question such as "How many teams...?" can mean different teams without saying so, if Team is a column."""
-    return move.step.name == "count_distinct" and graph.mentions[move.column][0] > Mention.NONE
+    return move.operator.cued_by_header and graph.mentions[move.column][0] > Mention.NONE

@@ -1,16 +1,50 @@
-"""Which programs a dataset allows."""
+"""Which moves are on offer. A dataset asks for some, and a model knows those that it was trained on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 
-from executors.operators import OPERATORS
+from executors.language.operator import OPERATORS, Operator
+from executors.tables.parts import Part
+from nlprog.data.dataset import Dataset
+from nlprog.linking.cues import Cues
 
 
 @dataclass(frozen=True, kw_only=True)
 class Grammar:
-    operators: frozenset[str] = frozenset(OPERATORS)
+    operators: tuple[Operator, ...] = field(default_factory=lambda: tuple(OPERATORS.values()))
+    """A graph lists its moves in this order."""
+    parts: tuple[Part, ...] = tuple(Part)
     max_row_steps: int = 3
     plain_select: bool = False
     """Programs are single SELECT statements that spell the question out: cells are matched and returned whole, each
     column is used once, and conditions and aggregates count even where they change nothing."""
     bind_numbers: bool = False
     """A number before a header, as in "50 units", is not compared with columns that the question does not name."""
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Grammar":
+        operators = tuple(dataset.operators or OPERATORS.values())
+        return cls(operators=operators, max_row_steps=dataset.max_row_steps, plain_select=dataset.plain_select)
+
+    @cached_property
+    def cues(self) -> Cues:
+        return Cues(self.operators)
+
+    @lru_cache(maxsize=64)  # noqa: B019 (grammars are few, and the caches of moves are quicker on the same object)
+    def within(self, known: "Grammar") -> "Grammar":
+        """This grammar, less any move that a model does not know, and in that model's order."""
+        return replace(
+            self,
+            operators=tuple(operator for operator in known.operators if operator in self.operators),
+            parts=tuple(part for part in known.parts if part in self.parts),
+            max_row_steps=min(self.max_row_steps, known.max_row_steps),
+        )
+
+    def including(self, *others: "Grammar") -> "Grammar":
+        """What a model knows once it has also been trained on the others. Their new operators come last."""
+        grammars = (self, *others)
+        return Grammar(
+            operators=tuple(dict.fromkeys(operator for grammar in grammars for operator in grammar.operators)),
+            parts=tuple(dict.fromkeys(part for grammar in grammars for part in grammar.parts)),
+            max_row_steps=max(grammar.max_row_steps for grammar in grammars),
+        )

@@ -1,35 +1,34 @@
 """The graph of machine states. A program is a route through it; the search and the decoder both walk it."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import NamedTuple, TypeAlias
 
-from executors.column import NUMERIC
-from executors.operators import Role
-from executors.program import Program
-from executors.rows import Rows
-from executors.table import Table
-from nlprog.search.cues import find_cues, needs_cue
+from executors.language.operator import Role
+from executors.language.program import Program
+from executors.tables.column import NUMERIC
+from executors.tables.rows import Rows
+from executors.tables.table import Table
+from nlprog.linking.cues import PART_CUES
+from nlprog.linking.links import Link, LinkKind, link, quantities
+from nlprog.linking.question import Mention, Question, Span
 from nlprog.search.grammar import Grammar
-from nlprog.search.linking import Link, LinkKind, link, quantities
-from nlprog.search.moves import (
-    NO_COLUMN,
-    Move,
-    filter_moves,
-    ranking_moves,
-    table_moves,
-    two_column_moves,
-    verdict_moves,
-)
-from nlprog.search.question import Mention, Question, Span
+from nlprog.search.move import NO_COLUMN, Move, try_selection
+from nlprog.search.moves import filter_moves, ranking_moves, table_moves, two_column_moves, verdict_moves
 
 Route: TypeAlias = tuple[int, ...]
 """A program or its beginning, as positions in `Graph.moves`."""
 
-_RELATIVE = frozenset({"next", "previous", "above", "below", "same_as", "more_than", "less_than"})
-_ON_ONE_ROW = _RELATIVE | {"blank", "filled", "share", "percent", "combined", "difference"}
-_ON_ONE_ROW |= {"larger_column", "smaller_column", "largest_column", "smallest_column"}
-_ON_NO_ROWS = frozenset({"select", "count", "whether"})
+
+_CLEAR_LINKS = frozenset(
+    {
+        LinkKind.VERBATIM_CELL,
+        LinkKind.CELL,
+        LinkKind.EQUAL_VALUE,
+        LinkKind.PHRASE,
+        LinkKind.VALUE_IN_RANGE,
+        LinkKind.VALUE_OUT_OF_RANGE,
+    }
+)
 
 
 class State(NamedTuple):
@@ -47,7 +46,7 @@ class Graph:
     """One question's moves on its table. It never sees the answer."""
 
     def __init__(self, question: str, table: Table, grammar: Grammar) -> None:
-        self.question = Question(question)
+        self.question = Question(question, grammar.cues)
         self.table = table
         self.grammar = grammar
         mentioned = quantities(self.question)
@@ -55,26 +54,20 @@ class Graph:
         self.mentions = [self.question.mention(column.name) for column in table.columns]
         if grammar.bind_numbers:
             self.links = [found for found in self.links if not self._is_astray(found)]
-        self.cues = find_cues(self.question.tokens)
-
-        own = [filter_moves(self.links, table)]
+        self.moves = list(table_moves(table, grammar))
+        table_move_count = len(self.moves)
+        self.moves += filter_moves(self.links, table, grammar)
         if not grammar.plain_select:
-            own.append(ranking_moves(self.question, mentioned, table))
-            own.append(verdict_moves(self.question, table))
-            own.append(two_column_moves([mention for mention, _ in self.mentions], table))
-        shared = table_moves(table, grammar)
-        self.moves = [*shared, *(move for move in chain(*own) if move.step.name in grammar.operators)]
-        self.own_moves = range(len(shared), len(self.moves))
-        """The moves that are not the table's."""
+            self.moves += ranking_moves(self.question, mentioned, table, grammar)
+            self.moves += verdict_moves(self.question, table, grammar)
+            self.moves += two_column_moves([mention for mention, _ in self.mentions], table, grammar)
+        self.question_moves = range(table_move_count, len(self.moves))
+        """The moves that take something from the question. Those before them are the table's."""
         self.root = State(table.body)
         self._topics: list[int] = []
+        """The clearly linked spans, as bits, none overlapping a longer one."""
         for found in sorted(self.links, key=lambda link: link.span.start - link.span.end):
-            weighty = found.kind <= LinkKind.VALUE_OUT_OF_RANGE and found.kind is not LinkKind.WORD
-            if (
-                weighty
-                and found.kind is not LinkKind.SIMILAR_WORD
-                and not any(found.span.bits & t for t in self._topics)
-            ):
+            if found.kind in _CLEAR_LINKS and not any(found.span.bits & topic for topic in self._topics):
                 self._topics.append(found.span.bits)
 
     @property
@@ -92,8 +85,8 @@ class Graph:
         ]
 
     def is_cued(self, move: Move) -> bool:
-        name, part = move.step.name, move.part
-        return (name in self.cues or not needs_cue(name)) and (part in self.cues or not needs_cue(part))
+        operator, part, cues = move.operator, move.part, self.question.cues
+        return (operator in cues or not operator.cues) and (part in cues or part not in PART_CUES)
 
     def may_continue(self, state: State) -> bool:
         return state.depth < self.grammar.max_row_steps
@@ -103,7 +96,9 @@ class Graph:
 
     def row_moves(self, state: State, candidates: Iterable[int]) -> Iterator[tuple[int, Rows]]:
         """Those of the candidate filters and selections that may come next, with the rows that each leaves."""
-        for index in candidates if self.may_continue(state) else ():
+        if not self.may_continue(state):
+            return
+        for index in candidates:
             move = self.moves[index]
             if move.span_bits & state.used_tokens or not self.may_use(state, move.column):
                 continue
@@ -122,6 +117,7 @@ class Graph:
         return Program(tuple(self.moves[index].step for index in route))
 
     def _is_astray(self, found: Link) -> bool:
+        """Whether a link compares the 50 of "50 units" with some column other than Units."""
         named = {i for i, (_, at) in enumerate(self.mentions) if found.span.end in at}
         return (
             found.kind in (LinkKind.VALUE_IN_RANGE, LinkKind.VALUE_OUT_OF_RANGE)
@@ -129,22 +125,3 @@ class Graph:
             and not self.mentions[found.column][0]
             and any(self.table.columns[i].kind in NUMERIC and self.mentions[i][0] is Mention.WHOLE for i in named)
         )
-
-
-def try_selection(move: Move, rows: Rows, table: Table) -> Rows | None:
-    """The rows after a selection, or None where it is not legal: it must make sense, and change something."""
-    name = move.step.name
-    if name == "total_row":
-        legal = rows == table.body
-    elif name in _RELATIVE:
-        legal = rows not in (0, table.total, table.body)
-    else:
-        legal = rows.bit_count() > (name not in _ON_ONE_ROW)
-    after: Rows = move.run(rows) if legal else rows
-    return None if after == rows else after
-
-
-def can_output(move: Move, rows: Rows, grammar: Grammar) -> bool:
-    """Whether an output makes sense on so many rows. `count` always does, so every route can end."""
-    name = move.step.name
-    return name in _ON_NO_ROWS or grammar.plain_select or rows.bit_count() > (name not in _ON_ONE_ROW)

@@ -5,12 +5,13 @@ from functools import cache
 from itertools import pairwise
 from typing import TypeAlias
 
-from executors.operators import Role
-from executors.parts import Part
+from executors.language.operator import Gives, Role
+from executors.tables.parts import Part
+from executors.values.types import Literal
+from nlprog.linking.links import LinkKind
+from nlprog.linking.question import Mention
 from nlprog.search.graph import Graph, Route, State
-from nlprog.search.linking import LinkKind
-from nlprog.search.moves import NO_COLUMN, Move
-from nlprog.search.question import Mention
+from nlprog.search.move import NO_COLUMN, Move
 
 Entrances: TypeAlias = dict[State, list[tuple[State, int]]]
 """For each state, the states and moves that lead to it."""
@@ -32,12 +33,14 @@ _LINK_COSTS = {
 def move_cost(graph: Graph, index: int) -> float:
     """Long programs, weak links and columns that the question does not name cost more."""
     move = graph.moves[index]
-    unnamed = 0.2 if move.column == NO_COLUMN else _MENTION_COSTS[graph.mentions[move.column][0]]
-    unnamed += 0.0 if move.part is None else 0.2 if move.part in (Part.FIRST, Part.NUMBER, Part.YEAR) else 0.4
+    column_cost = 0.2 if move.column == NO_COLUMN else _MENTION_COSTS[graph.mentions[move.column][0]]
+    if move.part:
+        column_cost += 0.2 if move.part in (Part.FIRST, Part.NUMBER, Part.YEAR) else 0.4
     if move.link_kind is None:
-        return 1.0 + unnamed + 0.3 * (move.role is Role.OUTPUT and move.step.name not in ("select", "count"))
-    names_cells = move.step.name in ("equals", "either") and isinstance(move.step.literals[0], str)
-    return 0.6 + (0.0 if names_cells else unnamed) + _LINK_COSTS.get(move.link_kind, 0.0)
+        is_rare_output = move.role is Role.OUTPUT and bool(move.operator.cues)
+        return 1.0 + column_cost + (0.3 if is_rare_output else 0.0)
+    quotes_a_cell = isinstance(move.step.literals[0], str) and not move.operator.negates
+    return 0.6 + (0.0 if quotes_a_cell else column_cost) + _LINK_COSTS.get(move.link_kind, 0.0)
 
 
 class Ranking:
@@ -63,7 +66,8 @@ class Ranking:
                 if len(best) == self._limit and cost > best[-1][0]:
                     continue
                 move = graph.moves[index]
-                guesses = self._prune and move.step.name == "whether" and not _is_test([graph.moves[i] for i in route])
+                is_verdict = move.operator.gives is Gives.WORDS and move.step.literals
+                guesses = self._prune and is_verdict and not _is_test([graph.moves[i] for i in route])
                 if graph.may_use(state, move.column) and not guesses:
                     insort(best, (cost, (*route, index)))
                     del best[self._limit :]
@@ -81,7 +85,8 @@ class Ranking:
 
 def _is_test(steps: list[Move]) -> bool:
     """Whether steps could settle a yes-or-no question. Any steps at all give the right word half of the time."""
-    names = [move.step.name for move in steps]
-    if not steps or "either" in names or (steps[-1].role is Role.SELECTION and names[-1] not in ("blank", "filled")):
+    if not steps or any(move.operator.literals == (Literal, Literal) for move in steps):
+        return False
+    if steps[-1].role is Role.SELECTION and not steps[-1].operator.tests_cells:
         return False
     return not any(a.role is b.role is Role.FILTER and a.column == b.column for a, b in pairwise(steps))

@@ -1,32 +1,19 @@
 """Telling programs apart by what they do on other tables (after Lee, Kim and Jung 2023)."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from math import exp
 from random import Random
-from typing import TypeVar
 
 from executors.errors import ProgramError
-from executors.interpreter import interpret
-from executors.program import Program
-from executors.table import Table
+from executors.language.interpreter import interpret
+from executors.language.program import Program
+from executors.tables.resampling import resample
+from executors.tables.table import Table
 from nlprog.search.graph import Graph, Route
 from nlprog.search.ranking import move_cost
 
-T = TypeVar("T")
 _MIN_SUPPORT = 0.3
 """A program stays if it has this share of the best program's support."""
-
-
-def resample(rows: Sequence[Sequence[T]], random: Random) -> list[list[T]]:
-    """Twice as many rows, drawn with replacement, with each cell redrawn from its column with probability one half.
-
-    So rows that a program names still turn up, but columns no longer imply each other.
-    """
-    return [
-        [cell if random.random() < 0.5 else random.choice(rows)[i] for i, cell in enumerate(row)]
-        for row in random.choices(rows, k=2 * len(rows))
-    ]
 
 
 def drop_dissenters(graph: Graph, routes: list[Route], resamples: int) -> list[Route]:
@@ -38,12 +25,12 @@ def drop_dissenters(graph: Graph, routes: list[Route], resamples: int) -> list[R
     votes = [exp(-sum(move_cost(graph, index) for index in route)) for route in routes]
     support = [
         sum(
-            vote * sum(a == b for a, b in zip(own, other, strict=True))
+            vote * sum(a == b for a, b in zip(result, other, strict=True))
             for vote, other in zip(votes, results, strict=True)
         )
-        for own in results
+        for result in results
     ]
-    return [route for route, own in zip(routes, support, strict=True) if own >= _MIN_SUPPORT * max(support)]
+    return [route for route, backing in zip(routes, support, strict=True) if backing >= _MIN_SUPPORT * max(support)]
 
 
 @lru_cache(maxsize=1 << 11)

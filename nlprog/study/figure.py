@@ -14,9 +14,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from executors.errors import InputError
-from nlprog.files import write_atomically
+from nlprog.storage.runs import Record
 from nlprog.study.groups import Group
-from nlprog.training.run import Record
+from nlprog.support.files import write_atomically
 
 FORMATS = (".png", ".svg", ".pdf")
 # Okabe and Ito's palette, less its yellow. Markers and dashes repeat what the colours say.

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import torch
 
-from executors.interpreter import interpret
+from executors.language.interpreter import interpret
+from nlprog.decoding.sampling import Sampler
 from nlprog.policy.network import Policy
-from nlprog.policy.scoring import TrieScores
 from nlprog.training.config import ObjectiveConfig
 from nlprog.training.objectives import OBJECTIVES, Objective, Rollout
-from nlprog.training.step import Problem, attempt, score_memories
+from nlprog.training.problem import Problem
+from nlprog.training.step import attempt, score_memories
 
 SPLIT_SAMPLES = 10
 """Samples per question when the split between the strata is varied."""
@@ -51,20 +52,20 @@ def gradient_variances(policy: Policy, batches: Sequence[Sequence[Problem]], dra
     policy.eval()
     totals = dict.fromkeys(ESTIMATORS, 0.0)
     for problems in batches:
-        scores = score_memories(policy, problems)
+        sampler = score_memories(policy, problems)
         for name, estimator in ESTIMATORS.items():
             # Welford's method, so that memory does not grow with the draws.
-            mean = _gradient(policy, scores, problems, estimator)
+            mean = _gradient(policy, sampler, problems, estimator)
             for count in range(2, draws + 1):
-                change = _gradient(policy, scores, problems, estimator) - mean
+                change = _gradient(policy, sampler, problems, estimator) - mean
                 mean += change / count
                 totals[name] += change.square().sum().item() * (count - 1) / count / (draws - 1)
     return {name: total / sum(map(len, batches)) for name, total in totals.items()}
 
 
-def _gradient(policy: Policy, scores: TrieScores, problems: Sequence[Problem], estimator: Estimator) -> torch.Tensor:
+def _gradient(policy: Policy, sampler: Sampler, problems: Sequence[Problem], estimator: Estimator) -> torch.Tensor:
     objective, config = estimator
-    loss = objective.loss(attempt(scores, problems, objective, config, interpret).rollout, config).sum()
+    loss = objective.loss(attempt(sampler, problems, objective, config, interpret).rollout, config).sum()
     weights = [weight for weight in policy.parameters() if weight.requires_grad]
     gradients = torch.autograd.grad(loss, weights, retain_graph=True, materialize_grads=True)
     return torch.cat([gradient.flatten() for gradient in gradients])

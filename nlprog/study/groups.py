@@ -9,7 +9,7 @@ from statistics import fmean, stdev
 from typing import NamedTuple
 
 from executors.errors import InputError
-from executors.values import render
+from executors.values.printing import render
 from nlprog.study.variants import ABLATIONS
 from nlprog.training.config import Config, significant
 from nlprog.training.run import Run

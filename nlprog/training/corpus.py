@@ -1,49 +1,50 @@
 """Which questions a run learns from. Runs in one process share the work of preparing them."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from random import Random
 from typing import TypeVar
 
-from executors.table import Table
+from executors.tables.table import Table
 from nlprog.data.catalog import open_dataset
-from nlprog.data.dataset import Asked, Dataset, Example, Linker
+from nlprog.data.dataset import Asked, Dataset, Example
+from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph
 from nlprog.training.config import Config, MixConfig
-from nlprog.training.ledger import Ledger
-from nlprog.training.prepared import Deletions, Examples, Questions
+from nlprog.training.examples import Deletions, Examples
+from nlprog.training.questions import Questions
+from nlprog.training.shared_work import SharedWork
 
 T = TypeVar("T")
 
 
 class Corpus:
+    """Where a method takes `known`, a model's grammar, its questions are offered only the moves in that."""
+
     def __init__(self, dataset: Dataset) -> None:
-        self.dataset = dataset
-        self.ledger = Ledger()
+        self.dataset, self.work = dataset, SharedWork()
 
-    def dev(self) -> Examples:
-        items = self.ledger.once("dev", lambda: self.dataset.load("dev") if self.dataset.has_split("dev") else [])
-        return Examples("dev", "dev", items, self.dataset.graph, self.ledger, keep=True)
+    def grammar(self, config: Config) -> Grammar:
+        """What a model must know to learn from all the run's questions."""
+        mixed = [self._mixed(config.mix)[0]] if config.mix.dataset else []
+        return Grammar.of(self.dataset).including(*mixed)
 
-    def training(self, config: Config) -> list[Examples]:
+    def dev(self, known: Grammar) -> Examples:
+        items = self.work.once("dev", lambda: self.dataset.load("dev") if self.dataset.has_split("dev") else [])
+        return Examples("dev", "dev", items, Grammar.of(self.dataset).within(known), self.work, keep=True)
+
+    def training(self, config: Config, known: Grammar) -> list[Examples]:
         """The labelled questions, then any that `mix` adds."""
-        items, most = self._divide(config)[0], config.train.keep_prepared
-        sets = [
-            Examples("train", ("labeled", _share(config)), items, self.dataset.graph, self.ledger, len(items) <= most)
-        ]
-        if config.mix.dataset:
-            key = config.mix.dataset, config.mix.data, config.mix.questions
-            link, items = self.ledger.once(key, lambda: _second(config.mix))
-            sets.append(Examples("mix", key, items, link, self.ledger, len(items) <= most))
-        return sets + [Deletions.of(own, config.mix.deleted) for own in sets if config.mix.deleted]
+        sets = self._answered(config, known)
+        return sets + [Deletions.of(examples, config.mix.deleted) for examples in sets if config.mix.deleted]
 
-    def unlabeled(self, config: Config) -> Questions[Asked]:
-        asked = [item for item in self._divide(config)[1] if item.question]
+    def unlabeled(self, config: Config, known: Grammar) -> Questions[Asked]:
+        asked, grammar = [item for item in self._divide(config)[1] if item.question], Grammar.of(self.dataset)
         keep = len(asked) <= config.train.keep_prepared
-        return Questions("unlabeled", ("unlabeled", _share(config)), asked, self.dataset.graph, self.ledger, keep)
+        return Questions("unlabeled", ("unlabeled", _share(config)), asked, grammar.within(known), self.work, keep)
 
-    def graphs(self, config: Config) -> Iterator[Graph]:
+    def graphs(self, config: Config, known: Grammar) -> Iterator[Graph]:
         """Of all the questions that have answers."""
-        for examples in self.training(config):
+        for examples in self.training(config, known):
             yield from examples.graphs()
 
     def tables(self, config: Config) -> list[Table]:
@@ -52,12 +53,29 @@ class Corpus:
 
     def fingerprints(self, config: Config) -> dict[str, str]:
         """Hashes by which a resumed run knows its data."""
-        sets: list[Questions[Asked] | Examples] = [*self.training(config), self.dev()]
+        grammar = self.grammar(config)
+        sets: list[Questions[Asked] | Examples] = [*self._answered(config, grammar), self.dev(grammar)]
         if config.dual.enabled:
-            sets.append(
-                Questions("unlabeled", _share(config), self._divide(config)[1], self.dataset.graph, self.ledger, True)
-            )
+            sets.append(Questions("unlabeled", _share(config), self._divide(config)[1], grammar, self.work, True))
         return {name: mark for questions in sets for name, mark in questions.fingerprints().items()}
+
+    def _answered(self, config: Config, known: Grammar) -> list[Examples]:
+        def examples(name: str, key: Hashable, grammar: Grammar, items: list[Example]) -> Examples:
+            return Examples(
+                name, key, items, grammar.within(known), self.work, len(items) <= config.train.keep_prepared
+            )
+
+        sets = [examples("train", ("labeled", _share(config)), Grammar.of(self.dataset), self._divide(config)[0])]
+        if config.mix.dataset:
+            sets.append(examples("mix", _source(config.mix), *self._mixed(config.mix)))
+        return sets
+
+    def _mixed(self, config: MixConfig) -> tuple[Grammar, list[Example]]:
+        def load() -> tuple[Grammar, list[Example]]:
+            dataset = open_dataset(config.dataset, config.data)
+            return Grammar.of(dataset), _draw(dataset.load("train"), config.questions, 0)[0]
+
+        return self.work.once(_source(config), load)
 
     def _divide(self, config: Config) -> tuple[list[Example], list[Asked]]:
         """The questions that keep their answers, and the rest. Nothing keeps the rest's answers."""
@@ -67,17 +85,17 @@ class Corpus:
             kept, rest = _draw(examples, max(1, round(config.labeled_fraction * len(examples))), config.seed)
             return kept, [*(Asked(e.id, e.question, e.table) for e in rest), *self.dataset.unlabeled()]
 
-        return self.ledger.once(("train", _share(config)), load)
+        return self.work.once(("train", _share(config)), load)
+
+
+def _source(config: MixConfig) -> Hashable:
+    """What decides which questions are mixed in."""
+    return config.dataset, config.data, config.questions
 
 
 def _share(config: Config) -> tuple[float, int]:
     """What decides which questions are labelled."""
     return config.labeled_fraction, config.seed if config.labeled_fraction < 1 else 0
-
-
-def _second(config: MixConfig) -> tuple[Linker, list[Example]]:
-    dataset = open_dataset(config.dataset, config.data)
-    return dataset.graph, _draw(dataset.load("train"), config.questions, 0)[0]
 
 
 def _draw(items: list[T], count: int, seed: int) -> tuple[list[T], list[T]]:

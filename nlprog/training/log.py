@@ -6,8 +6,9 @@ from statistics import fmean
 import psutil
 
 from executors.errors import InputError
+from nlprog.storage.runs import Record
 from nlprog.training.config import Config
-from nlprog.training.run import Record, Run
+from nlprog.training.run import Run
 
 
 class Log:

@@ -3,24 +3,24 @@
 import json
 import threading
 import time
-from collections.abc import Callable
 from contextlib import ExitStack, closing
 from statistics import fmean
-from typing import Any
 
 import torch
 
 from executors.errors import InputError
-from nlprog.files import write_atomically
-from nlprog.heap import return_freed_memory
-from nlprog.interrupts import deferred_interrupt
-from nlprog.policy.beam import Diverged
-from nlprog.progress import notice, progress
+from nlprog.decoding.beam import Diverged
+from nlprog.storage.checkpoints import write_checkpoint
+from nlprog.support.files import write_atomically
+from nlprog.support.interrupts import deferred_interrupt
+from nlprog.support.process import return_freed_memory
+from nlprog.support.progress import notice, progress
 from nlprog.training.config import Config
 from nlprog.training.corpus import Corpus
 from nlprog.training.log import Log
 from nlprog.training.run import Run
-from nlprog.training.trainer import Trainer, fingerprints
+from nlprog.training.starting import fingerprints
+from nlprog.training.trainer import MakeTrainer, Trainer
 
 _TRIM_EVERY = 25
 
@@ -31,20 +31,20 @@ def train(
     run: Run,
     device: torch.device,
     *,
-    resume: bool = False,
-    make_trainer: Callable[[Config, Corpus, torch.device, dict[str, Any] | None], Trainer] = Trainer,
+    resume: bool,
+    make_trainer: MakeTrainer,
 ) -> Trainer:
     """Train to the end, or raise KeyboardInterrupt after saving a checkpoint."""
     with run.claim(config, resume=resume), ExitStack() as stack:
-        corpus.ledger.reused_seconds()  # Whatever was used before this run is not its cost.
+        corpus.work.reused_seconds()  # Whatever was used before this run is not its cost.
         started = time.monotonic(), time.process_time()
-        state = run.checkpoint(fingerprints(config, corpus))
+        checkpoint = run.checkpoint(fingerprints(config, corpus))
         run.write_config(config)
-        trainer = stack.enter_context(closing(make_trainer(config, corpus, device, state)))
-        log = Log(run, config, state["records"] if state else [], state["recent"] if state else [])
+        trainer = stack.enter_context(closing(make_trainer(config, corpus, device, checkpoint)))
+        log = Log(run, config, *((checkpoint["records"], checkpoint["recent"]) if checkpoint else ([], [])))
         stack.callback(log.close)
-        log.start_clock(started, corpus.ledger.reused_seconds())
-        del state
+        log.start_clock(started, corpus.work.reused_seconds())
+        del checkpoint
 
         memories = trainer.problems.memories
         notice(
@@ -61,13 +61,11 @@ def train(
         except Diverged as error:
             advice = f"try a lower learning rate; {run.folder} keeps its last checkpoint, if it made one"
             raise InputError(f"{error}: {advice if trainer.step else 'check the objective'}") from None
-        except OSError as error:
-            raise InputError(f"cannot write {error.filename}: {error.strerror}; fix that, then use --resume") from None
     return trainer
 
 
 def _list_unsolved(trainer: Trainer, run: Run) -> None:
-    examples = trainer.corpus.training(trainer.config)[0].items
+    examples = trainer.corpus.training(trainer.config, trainer.parser.grammar)[0].items
     if unsolved := [e for e, memory in zip(examples, trainer.problems.memories, strict=False) if not memory]:
         lines = (json.dumps({"id": e.id, "question": e.question}, ensure_ascii=False) + "\n" for e in unsolved)
         write_atomically(run.unsolved_path, "".join(lines).encode())
@@ -78,6 +76,8 @@ def _loop(trainer: Trainer, run: Run, log: Log, interrupted: threading.Event) ->
     config, total = trainer.config.train, trainer.total_steps
     evaluations = {total} | {trainer.policy_steps * (i + 1) // config.evaluations for i in range(config.evaluations)}
     for step in progress(range(trainer.step + 1, total + 1), "train"):
+        if step in evaluations and not run.checkpoint_path.exists():
+            _save(trainer, run, log)  # So that a model without a checkpoint always means that one was deleted.
         log.recent.append(trainer.train_step())
         if step in evaluations:
             best = max((record.get("dev/accuracy", -1.0) for record in log.records), default=-1.0)
@@ -93,7 +93,11 @@ def _loop(trainer: Trainer, run: Run, log: Log, interrupted: threading.Event) ->
             return_freed_memory()
         stopping = interrupted.is_set() and step < total
         if stopping or step == total or step % config.checkpoint_every == 0:
-            run.write_checkpoint(trainer.state() | {"records": log.records, "recent": log.recent})
+            _save(trainer, run, log)
         if stopping:
             notice(f"saved step {step:,}; continue with --resume --out {run.folder}")
             raise KeyboardInterrupt
+
+
+def _save(trainer: Trainer, run: Run, log: Log) -> None:
+    write_checkpoint(run.checkpoint_path, trainer.state() | {"records": log.records, "recent": log.recent})

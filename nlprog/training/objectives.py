@@ -3,7 +3,6 @@
 To add one, write a function here under `@objective`, or anywhere and name it as `--objective module:function`.
 """
 
-import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
@@ -12,6 +11,7 @@ import torch
 from torch import Tensor
 
 from executors.errors import InputError
+from nlprog.support.plugins import import_named
 from nlprog.training.config import ObjectiveConfig
 
 
@@ -76,10 +76,7 @@ def find_objective(name: str) -> Objective:
         return OBJECTIVES[name]
     if ":" not in name:
         raise InputError(f"unknown objective {name!r}: choose from {', '.join(OBJECTIVES)}, or give module:function")
-    try:
-        loss = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, SyntaxError, TypeError, ValueError) as error:
-        raise InputError(f"cannot import the objective {name!r}: {error}") from None
+    loss = import_named(name, "objective")
     return next((known for known in OBJECTIVES.values() if known.loss is loss), Objective(loss))
 
 

@@ -13,10 +13,9 @@ from pathlib import Path
 import msgspec
 
 import executors
-import nlprog
-from nlprog.files import digest, write_atomically
-from nlprog.resources import cache_folder
 from nlprog.search.graph import Route
+from nlprog.support.files import digest, write_atomically
+from nlprog.support.resources import cache_folder
 
 MIN_SECONDS = 5.0
 """A quicker search is not worth a file."""
@@ -24,8 +23,8 @@ MIN_SECONDS = 5.0
 
 def _language() -> Iterator[object]:
     yield sys.version, *map(version, ("countryinfo", "pycountry", "rapidfuzz"))
-    own = Path(nlprog.__file__).parent
-    for folder in (Path(executors.__file__).parent, own / "data", own / "search", own / "training"):
+    folders = [Path(__file__).parent.with_name(name) for name in ("data", "linking", "search", "training")]
+    for folder in (Path(executors.__file__).parent, *folders):
         yield from (path.read_bytes() for path in sorted(folder.rglob("*.py")))
 
 
@@ -34,8 +33,10 @@ _LANGUAGE = digest(_language())
 
 
 class Searched(msgspec.Struct):
-    memories: list[list[Route]]
+    routes: list[list[Route]]
     cpu_seconds: float
+    checksum: str
+    """Of the file's name and its routes, so that no other content is ever taken for this search's."""
 
 
 class SearchCache:
@@ -44,12 +45,16 @@ class SearchCache:
 
     def load(self) -> Searched | None:
         try:
-            return msgspec.json.decode(self._path.read_bytes(), type=Searched)
-        except (OSError, msgspec.DecodeError):
+            searched = msgspec.json.decode(self._path.read_bytes(), type=Searched)
+        except (OSError, ValueError, msgspec.DecodeError, RecursionError):
             return None
+        return searched if searched.checksum == self._checksum(searched.routes) else None
 
-    def save(self, searched: Searched) -> None:
-        if searched.cpu_seconds >= MIN_SECONDS:
+    def save(self, routes: list[list[Route]], cpu_seconds: float) -> None:
+        if cpu_seconds >= MIN_SECONDS:
             with suppress(OSError):  # A run does not need its cache.
                 self._path.parent.mkdir(parents=True, exist_ok=True)
-                write_atomically(self._path, msgspec.json.encode(searched))
+                write_atomically(self._path, msgspec.json.encode(Searched(routes, cpu_seconds, self._checksum(routes))))
+
+    def _checksum(self, routes: list[list[Route]]) -> str:
+        return digest([self._path.name, routes])

@@ -1,54 +1,24 @@
 """One training step: score the memory, draw samples, take the objective's loss, and remember what was rewarded."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from executors.errors import InputError, ProgramError
-from executors.interpreter import Executor, interpret
-from executors.matching import Answer
-from executors.program import Program
-from nlprog.policy.beam import beam_search
+from executors.errors import InputError
+from executors.language.interpreter import Executor, interpret
+from nlprog.decoding.parser import Parser
+from nlprog.decoding.sampling import Sampler
+from nlprog.encoding.batch import Flags
+from nlprog.encoding.inputs import Input
 from nlprog.policy.device import send
-from nlprog.policy.inputs import Input
-from nlprog.policy.layers import pad
 from nlprog.policy.network import Policy
-from nlprog.policy.prefix import Prefix, Trie
-from nlprog.policy.scoring import TrieScores
 from nlprog.search.graph import Route
 from nlprog.training.config import Config, ObjectiveConfig
 from nlprog.training.objectives import Objective, Rollout
-
-
-@dataclass(slots=True)
-class Problem:
-    """A training question, its answer, and its memory: the programs known to give that answer."""
-
-    input: Input
-    answer: Answer
-    memory: Trie
-
-    @classmethod
-    def of(cls, item: Input, answer: Answer, programs: Iterable[Route]) -> "Problem":
-        return cls(item, answer, Trie(Prefix(item.features), programs))
-
-    def reward(self, route: Route, executor: Executor) -> float:
-        graph = self.input.graph
-        try:
-            return float(self.answer.matches(executor(graph.program(route), graph.table)))
-        except ProgramError:
-            return 0.0
-
-    def remember(self, log_probs: Sequence[float], found: dict[Route, float], capacity: int) -> None:
-        """Add newly rewarded programs. A full memory drops its least likely ones."""
-        programs = dict(zip(self.memory.programs, log_probs, strict=False)) | found
-        kept = sorted(programs, key=programs.__getitem__, reverse=True)[:capacity]
-        if set(kept) != set(self.memory.programs):
-            self.memory = Trie(self.memory.nodes[0], kept, self.memory.nodes)
+from nlprog.training.problem import Problem
 
 
 class Attempt(NamedTuple):
@@ -59,12 +29,12 @@ class Attempt(NamedTuple):
 
 
 def attempt(
-    scores: TrieScores, problems: Sequence[Problem], objective: Objective, config: ObjectiveConfig, executor: Executor
+    sampler: Sampler, problems: Sequence[Problem], objective: Objective, config: ObjectiveConfig, executor: Executor
 ) -> Attempt:
     """Draw and reward the samples that the objective asks for."""
     inside_count, outside_count = config.split
     outside = objective.samples == "outside"
-    samples = scores.sample(outside_count if outside else config.samples, outside=outside)
+    scores, samples = sampler.scores, sampler.sample(outside_count if outside else config.samples, outside=outside)
     rewards = [
         [problem.reward(route, executor) for route in routes] or [0.0] * samples.log_probs.shape[1]
         for problem, routes in zip(problems, samples.routes, strict=True)
@@ -78,15 +48,28 @@ def attempt(
     return Attempt(rollout, samples.routes, scores.entropy + samples.entropy)
 
 
-def score_memories(policy: Policy, problems: Sequence[Problem], inputs: Sequence[Input] = ()) -> TrieScores:
+def score_memories(policy: Policy, problems: Sequence[Problem], inputs: Sequence[Input] = ()) -> Sampler:
     """`inputs` stand in for the problems' own."""
-    reading = policy.read(inputs or [problem.input for problem in problems])
-    return TrieScores(policy, reading, [problem.memory for problem in problems])
+    return Sampler(policy, inputs or [problem.input for problem in problems], [problem.memory for problem in problems])
 
 
 def shuffled(problems: Sequence[Problem], config: Config, step: int) -> list[Input]:
-    random, chance = np.random.default_rng([config.seed, step]), config.train.shuffle_columns
-    return [p.input.shuffled(random) if random.random() < chance else p.input for p in problems]
+    """The problems' inputs, some with their columns in another order."""
+    random, inputs = np.random.default_rng([config.seed, step]), [problem.input for problem in problems]
+    chance = config.train.shuffle_columns
+    return [item._replace(tokens=item.tokens.shuffled(random)) if random.random() < chance else item for item in inputs]
+
+
+def used_operators(parser: Parser, problems: Sequence[Problem], rollout: Rollout) -> Flags | None:
+    """[questions, operators]: those of each likeliest remembered program, if the policy has a review to teach."""
+    if not parser.policy.extras.reviewer:
+        return None
+    ids = parser.featurizer.layout.operator_ids
+    used = np.zeros((len(problems), len(ids)), bool)
+    for row, problem, best in zip(used, problems, rollout.memory.argmax(1).tolist(), strict=True):
+        if problem.memory.programs:
+            row[[ids[problem.input.graph.moves[index].operator] for index in problem.memory.programs[best]]] = True
+    return used
 
 
 def objective_loss(rollout: Rollout, objective: Objective, config: ObjectiveConfig) -> Tensor:
@@ -96,14 +79,6 @@ def objective_loss(rollout: Rollout, objective: Objective, config: ObjectiveConf
     return loss
 
 
-def likeliest(problems: Sequence[Problem], rollout: Rollout) -> list[Program | None]:
-    """Each question's likeliest remembered program."""
-    return [
-        problem.input.graph.program(problem.memory.programs[best]) if problem.memory.programs else None
-        for problem, best in zip(problems, rollout.memory.argmax(1).tolist(), strict=True)
-    ]
-
-
 def grow_memories(problems: Sequence[Problem], tried: Attempt, capacity: int) -> None:
     rollout = tried.rollout
     for problem, routes, memory, log_probs, rewards in zip(
@@ -111,25 +86,6 @@ def grow_memories(problems: Sequence[Problem], tried: Attempt, capacity: int) ->
     ):
         if found := {route: p for route, p, reward in zip(routes, log_probs, rewards, strict=False) if reward}:
             problem.remember(memory, found, capacity)
-
-
-def rerank_loss(policy: Policy, problems: Sequence[Problem]) -> tuple[Tensor, dict[str, float]]:
-    """Per question, the negative log of the reranked beam's mass on right answers; 0 if the beam has none.
-
-    The beam is made with dropout on. That makes the policy err on questions that it has learnt, as it will on new ones.
-    """
-    inputs = [problem.input for problem in problems]
-    with torch.no_grad():
-        reading = policy.read(inputs)
-        beams = beam_search(policy, reading, inputs)
-    log_probs = policy.rerank(reading, inputs, beams).log_softmax(1)
-    verdicts = [
-        np.array([p.answer.matches(c.denotation) for c in beam]) for p, beam in zip(problems, beams, strict=True)
-    ]
-    right = send(pad(verdicts), policy.device)
-    hopeful = right.any(1)
-    loss = -log_probs.masked_fill(~right & hopeful[:, None], -torch.inf).logsumexp(1) * hopeful
-    return loss, {"rerank/loss": loss.mean().item(), "rerank/beam_recall": hopeful.float().mean().item()}
 
 
 def step_metrics(tried: Attempt, loss: Tensor, config: ObjectiveConfig, objective: Objective) -> dict[str, float]:

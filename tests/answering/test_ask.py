@@ -15,7 +15,7 @@ import pytest
 from pyarrow import csv
 
 import nlprog
-from executors.values import render
+from executors.values.printing import render
 from nlprog.speed.asking import sales
 
 CREWS = """Crew,Depot,Started,Jobs,Takings,Remark

@@ -14,9 +14,11 @@ from pyarrow import csv
 
 import nlprog
 from executors import SetAnswer
-from nlprog.data.deletion import without_named_rows
 from nlprog.data.wtq import WikiTableQuestions
-from nlprog.search.linking import LinkKind
+from nlprog.linking.links import LinkKind
+from nlprog.search.deletion import without_named_rows
+from nlprog.search.grammar import Grammar
+from nlprog.search.linker import link_question
 from nlprog.speed.asking import sales
 
 MODEL = os.environ.get("NLPROG_TEST_MODEL", "packaged")
@@ -65,7 +67,9 @@ def test_lookups_with_their_rows_deleted(benchmark_file):
     intact = {key: not answer for key, answer in answers(dev).items()}
     print(f"\nno match for {fmean(intact.values()):.2%} of all {len(dev):,} intact questions")
     for name, loosest in (("a whole cell", LinkKind.EQUAL_VALUE), ("any word of a cell", LinkKind.WORD)):
-        deletions = filter(None, (without_named_rows(example, dataset.graph(example), loosest) for example in dev))
+        deletions = filter(
+            None, (without_named_rows(example, link_question(example, Grammar.of(dataset)), loosest) for example in dev)
+        )
         found = answers([deletion for deletion in deletions if not deletion.answer.items])
         empty, zero = (fmean(answer == wanted for answer in found.values()) for wanted in ([], ["0"]))
         before = fmean(intact[key] for key in found)

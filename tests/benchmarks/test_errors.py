@@ -6,10 +6,12 @@ from pathlib import Path
 
 import torch
 
-from executors.operators import Role
-from nlprog.answering.ensemble import Ensemble
+from executors.language.operator import Role
+from nlprog.api import load_ensemble
 from nlprog.data.wtq import WikiTableQuestions
 from nlprog.search.exploration import SearchConfig, explore
+from nlprog.search.grammar import Grammar
+from nlprog.search.linker import link_question
 
 
 def difference(chosen, right):
@@ -25,11 +27,10 @@ def difference(chosen, right):
 
 def test_errors_by_kind(benchmark_file):
     dataset = WikiTableQuestions(benchmark_file("WikiTableQuestions.zip"))
-    ensemble = Ensemble([Path(os.environ.get("NLPROG_TEST_MODEL", "packaged"))], torch.device("cpu"))
+    ensemble = load_ensemble([Path(os.environ.get("NLPROG_TEST_MODEL", "packaged"))], torch.device("cpu"))
     examples, kinds = dataset.load("dev"), Counter()
-    graphs = list(map(dataset.graph, examples))
-    for example, graph, beam in zip(examples, graphs, ensemble.weigh(graphs), strict=True):
-        chosen = ensemble.choose(beam).program
+    for example, beam in zip(examples, ensemble.weigh(examples, link_question, Grammar.of(dataset)), strict=True):
+        chosen, graph = ensemble.choose(beam).program, beam[0][0].graph
         right = [(chance, c.program) for c, chance in beam if example.answer.matches(c.denotation)]
         if example.is_answered_by(chosen):
             kinds["right"] += 1

@@ -7,11 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from executors import Program, interpret
-from executors.operators import OPERATORS
+from executors.language.operator import OPERATORS
 from executors.sql import DuckDBExecutor
 from nlprog.data.catalog import open_dataset
-from nlprog.heap import long_lived
 from nlprog.search.exploration import SearchConfig, explore
+from nlprog.search.grammar import Grammar
+from nlprog.search.linker import link_question
+from nlprog.support.process import long_lived
 from tests.strategies import random_program, same_result, tables
 
 
@@ -20,7 +22,7 @@ def dev_memory(benchmark_file):
     """Every program that the search remembers for WTQ dev, with its table."""
     dataset = open_dataset("wtq", benchmark_file("WikiTableQuestions.zip"))
     with long_lived():
-        graphs = [(dataset.graph(example), example.answer) for example in dataset.load("dev")]
+        graphs = [(link_question(example, Grammar.of(dataset)), example.answer) for example in dataset.load("dev")]
         pairs = [(g.program(route), g.table) for g, answer in graphs for route in explore(g, answer, SearchConfig())]
     return sorted(pairs, key=lambda pair: id(pair[1]))
 

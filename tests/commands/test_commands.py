@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from nlprog.study.groups import group_runs
-from nlprog.training.config import PRESETS, load_config
+from nlprog.training.configuring import PRESETS, load_config
 from nlprog.training.run import Run
 
 
@@ -71,7 +72,7 @@ def test_compare_runs_every_objective_then_skips_what_is_finished(run, tiny, tmp
     finals = [Run(out / "mapo" / f"seed-{seed}").metrics()[-1]["dev/accuracy"] for seed in range(2)]
     assert float(rows[0]["dev/accuracy mean"]) == pytest.approx(sum(finals) / 2, abs=1e-5)
 
-    (out / "mapo" / "seed-1" / "checkpoint.pt").unlink()
+    shutil.rmtree(out / "mapo" / "seed-1")
     again = run("compare", *flags, "--objectives", "mapo", "mapo+no-clipping+sampled")
     assert "1 of 4 runs are finished" in again.err
     assert Run(out / "mapo" / "seed-1").metrics()[-1]["dev/accuracy"] == finals[1]

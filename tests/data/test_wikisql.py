@@ -5,6 +5,8 @@ import pytest
 from executors import Program, interpret
 from nlprog.data.catalog import open_dataset
 from nlprog.search.exploration import SearchConfig, explore
+from nlprog.search.grammar import Grammar
+from nlprog.search.linker import link_question
 
 TABLE = {
     "id": "t",
@@ -51,7 +53,7 @@ def test_answers_keep_duplicates_and_the_engines_quirks(dataset):
 def test_every_program_that_the_search_finds_is_right_by_the_official_engine(dataset):
     examples = dataset.load("dev")
     for position, example in enumerate(examples):
-        graph = dataset.graph(example)
+        graph = link_question(example, Grammar.of(dataset))
         programs = [graph.program(route) for route in explore(graph, example.answer, SearchConfig())]
         assert programs
         for program in programs:

@@ -80,12 +80,15 @@ def test_on_two_nodes_a_killed_actor_loses_no_memory_and_the_run_resumes_with_ot
         seen["nodes"] = {
             trainer._wait(h.run.remote(lambda: ray.get_runtime_context().get_node_id())) for h in trainer._hosts
         }
-        seen["memories"] = [set(memory) for memory in trainer.problems.memories]
+        seen["memories"] = [{known.program for known in memory} for memory in trainer.problems.memories]
         kill(trainer, 1)
 
     def check_and_stop(trainer):
         held = trainer._wait(trainer._hosts[1].call.remote(lambda actor: actor.memories()))
-        seen["restored"] = [(seen["memories"][i], set(own)) for i, own in zip(trainer._shards[1], held, strict=True)]
+        seen["restored"] = [
+            (seen["memories"][i], {known.program for known in memory})
+            for i, memory in zip(trainer._shards[1], held, strict=True)
+        ]
         signal.raise_signal(signal.SIGINT)
 
     with monkeypatch.context() as patch:

@@ -6,20 +6,20 @@ import pytest
 import torch
 
 from executors import Program, Table, interpret
-from nlprog.dual.config import DualConfig
-from nlprog.dual.learner import DualLearner
-from nlprog.dual.models import Partners
+from nlprog.dual.losses import DualLosses
+from nlprog.dual.models import QuestionModels
 from nlprog.dual.prior import Prior
 from nlprog.dual.words import END, SILENT, UNKNOWN, Lexicon
 from nlprog.dual.writer import Writer
-from nlprog.policy.expressing import express
+from nlprog.encoding.expressing import express
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph
 from nlprog.training.config import ObjectiveConfig
+from nlprog.training.dual_config import DualConfig
 from nlprog.training.objectives import OBJECTIVES, Rollout
 from tests.spaces import TABLE, problem, small_space
 
-LEXICON = Lexicon(["what", "is", "the", "of", "?"])
+LEXICON = Lexicon(["what", "is", "the", "of", "?"], Grammar())
 
 
 def lookup(name, value, column):
@@ -28,7 +28,10 @@ def lookup(name, value, column):
 
 def test_the_probabilities_of_all_first_words_sum_to_one():
     torch.manual_seed(0)
-    writer, source = Writer(LEXICON.size, 8).eval(), LEXICON.source(lookup("Team", "Ajax", "Wins"), TABLE)
+    writer, source = (
+        Writer(LEXICON.size, len(LEXICON.tags.names), 8).eval(),
+        LEXICON.prompt(lookup("Team", "Ajax", "Wins"), TABLE),
+    )
     copyable = set(source.fields[:, :2].ravel().tolist()) - set(range(LEXICON.size))
 
     def chance(word):
@@ -42,7 +45,7 @@ def test_the_probabilities_of_all_first_words_sum_to_one():
 
 def test_a_generator_learns_to_copy_names_that_it_has_never_seen():
     torch.manual_seed(0)
-    random, partners = Random(0), Partners(DualConfig(width=32), LEXICON, Prior())
+    random, models = Random(0), QuestionModels(DualConfig(width=32), LEXICON, Prior(Grammar()))
 
     def example():
         key, column, first, last = ("".join(random.choices("bcdfg", k=6)) for _ in range(4))
@@ -51,18 +54,18 @@ def test_a_generator_learns_to_copy_names_that_it_has_never_seen():
             key, f"{first} {last}", column
         )
 
-    optimizer = torch.optim.Adam(partners.parameters(), 0.01)
+    optimizer = torch.optim.Adam(models.parameters(), 0.01)
     for _ in range(60):
         optimizer.zero_grad()
-        (-partners.reconstruction([example() for _ in range(4)]).mean()).backward()
+        (-models.reconstruction([example() for _ in range(4)]).mean()).backward()
         optimizer.step()
     table = Table(["Port", "Depth"], [["Le-Havre Nord", "9"]])
-    written = partners.write([(lookup("Port", "Le-Havre Nord", "Depth"), table)], temperature=0)
+    written = models.write([(lookup("Port", "Le-Havre Nord", "Depth"), table)], temperature=0)
     assert written == ["What is the depth of Le-Havre Nord?"]
 
 
 def test_the_prior_draws_what_it_has_counted_on_another_table(medals):
-    prior = Prior()
+    prior = Prior(Grammar())
     for _ in range(50):
         prior.count(lookup("Team", "Ajax", "Wins"), TABLE)
         prior.count(Program.parse('argmax("Wins") | select("Team")'), TABLE)
@@ -76,12 +79,15 @@ def test_the_prior_draws_what_it_has_counted_on_another_table(medals):
 
 def test_quoting_the_question_costs_the_prior_more_than_naming_a_cell():
     quoting = Program.parse('equals("Team", phrase("won more")) | select("Wins")')
-    assert Prior().log_prob(quoting, TABLE) < Prior().log_prob(lookup("Team", "Ajax", "Wins"), TABLE) - 15
+    assert (
+        Prior(Grammar()).log_prob(quoting, TABLE)
+        < Prior(Grammar()).log_prob(lookup("Team", "Ajax", "Wins"), TABLE) - 15
+    )
 
 
 def test_a_question_expresses_a_program_whatever_the_order_of_its_filters(medals):
-    policy, _ = small_space()
-    item = policy.prepare(Graph("which nation has 5 gold in the south?", medals, Grammar()))
+    parser, _ = small_space()
+    item = parser.prepare(Graph("which nation has 5 gold in the south?", medals, Grammar()))
     (route,) = express(Program.parse('equals("Region", "South") | equals("Gold", 5) | select("Nation")'), item).programs
     assert str(item.graph.program(route)) == 'equals("Gold", 5) | equals("Region", "South") | select("Nation")'
     assert express(lookup("Region", "North", "Nation"), item).programs == []
@@ -89,16 +95,16 @@ def test_a_question_expresses_a_program_whatever_the_order_of_its_filters(medals
 
 @pytest.mark.parametrize("name", ["mapo", "mml", "iml", "hard-em"])
 def test_the_auxiliary_reward_moves_each_objective_to_the_program_that_explains_the_question(name):
-    policy, item = small_space()
+    parser, item = small_space()
     routes = [
         express(Program.parse(f'{step} | select("Team")'), item).programs[0]
         for step in ('argmax("Wins")', 'equals("Team", "Ajax") | next()')
     ]
-    partners = Partners(DualConfig(), LEXICON, Prior())
-    partners.judge = lambda pairs: [-5.0 * (program.steps[0].name == "argmax") for _, program in pairs]
+    models = QuestionModels(DualConfig(), LEXICON, Prior(Grammar()))
+    models.judge = lambda pairs: [-5.0 * (program.steps[0].name == "argmax") for _, program in pairs]
     memory = torch.tensor([[0.21, 0.2]]).log().requires_grad_()
     rollout = Rollout(memory, torch.zeros(1, 1), torch.zeros(1, 1), memory.detach().softmax(1))
-    learner = DualLearner(DualConfig(reconstruction=1.0), policy, partners)
+    learner = DualLosses(DualConfig(reconstruction=1.0), parser, models)
     loss = OBJECTIVES[name].loss(learner.reward_reconstruction(rollout, [problem(item, routes)]), ObjectiveConfig())
     ((spurious, meant),) = torch.autograd.grad(-loss.sum(), memory)[0].tolist()
     assert meant > 100 * spurious >= 0

@@ -80,4 +80,4 @@ def test_generated_lines_are_right_and_can_be_evaluated_on(run, tiny, tmp_path, 
 
 
 def test_a_model_without_a_generator_says_how_to_get_one(run):
-    assert "--dual" in run.fails("generate", "datasets/demo/tables/ships-1.csv", "--model", "tests/policy/format-1")
+    assert "--dual" in run.fails("generate", "datasets/demo/tables/ships-1.csv", "--model", "tests/frozen/model-1")

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from executors import Program, ProgramError, Step, Table, answer_items, interpret
-from executors.column import Kind
-from executors.operators import OPERATORS, Role
-from executors.rows import bitset, pick
+from executors.language.operator import OPERATORS, Role
+from executors.tables.column import Kind
+from executors.tables.rows import bitset, pick
 from tests.strategies import random_program, random_step, tables
 
 randoms = st.randoms(use_true_random=True)

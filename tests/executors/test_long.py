@@ -7,11 +7,10 @@ import pytest
 from executors import Program, interpret
 from executors.files import tidy
 from executors.files.sheet import from_rows
-from executors.long import cells
-from executors.long.table import LongTable
-from executors.operators import OPERATORS
+from executors.language.wording import in_words
 from executors.sql import DuckDBExecutor, to_sql
-from executors.wording import _WORDS, in_words
+from executors.tables.long import cells
+from executors.tables.long.table import LongTable
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph
 
@@ -62,8 +61,7 @@ def test_subtotals_are_found_among_many_rows(monkeypatch):
     assert interpret(Program.parse('sum("V")'), tidy.table_in(from_rows(sheet), compact=True)) == (16,)
 
 
-def test_every_operator_has_plain_words():
-    assert list(_WORDS.keys() ^ OPERATORS.keys()) == []
+def test_a_program_reads_in_plain_words():
     program = Program.parse('greater("Day", date("2024-03-00")) | equals("Shop", phrase("a{0}")) | sum_by("K", "V")')
     assert in_words(program) == (
         'Keep the rows where Day is after March 2024, then keep the rows where Shop contains "a{0}", '

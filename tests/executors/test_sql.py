@@ -8,11 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from executors import InputError, Program, Table, interpret
-from executors.operators import OPERATORS
+from executors.language.operator import OPERATORS
 from executors.sql import DIALECTS, DuckDBExecutor, Schema, to_sql
-from executors.sql.conditions import ROW_STEPS
 from executors.sql.duck import denotation_of
-from executors.sql.outputs import OUTPUTS
+from executors.sql.translations import TRANSLATIONS
 from tests.strategies import LITERALS, random_program, same_result, tables
 
 randoms = st.randoms(use_true_random=True)
@@ -51,7 +50,7 @@ def check(connection, dialect, mark, table, programs):
 
 
 def test_every_operator_has_sql_and_a_strategy():
-    assert {*ROW_STEPS, *OUTPUTS} == set(OPERATORS)
+    assert set(TRANSLATIONS) == set(OPERATORS.values())
     assert {kind for operator in OPERATORS.values() for kind in operator.literals} <= set(LITERALS)
 
 

@@ -4,8 +4,10 @@ import sys
 import pytest
 
 from executors import InputError, Table
-from executors.column import Kind
-from executors.values import Date, first_date, first_number
+from executors.tables.column import Kind
+from executors.values.dates import first_date
+from executors.values.numbers import first_number
+from executors.values.types import Date
 
 
 def column_of(*cells):

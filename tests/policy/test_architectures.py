@@ -2,49 +2,54 @@ import msgspec
 import pytest
 import torch
 
-from nlprog.architectures.config import ArchitectureConfig
-from nlprog.architectures.gated_attention import GatedAttention
-from nlprog.architectures.question_update import QuestionUpdate
-from nlprog.architectures.review import margin_loss
-from nlprog.architectures.value_iteration import ValueIteration, draw_map
-from nlprog.policy.beam import predict
-from nlprog.policy.store import load_policy, new_policy, save_policy
+from executors.language.operator import Role
+from nlprog.decoding.parser import Parser
+from nlprog.decoding.prediction import predict
+from nlprog.encoding.packing import pack_maps
+from nlprog.encoding.state_map import draw_map
+from nlprog.policy.extras.config import ArchitectureConfig
+from nlprog.policy.extras.gated_attention import GatedAttention
+from nlprog.policy.extras.question_update import QuestionUpdate
+from nlprog.policy.extras.review import margin_loss
+from nlprog.policy.extras.value_iteration import ValueIteration
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph
+from nlprog.storage.models import load_parser, save_parser
 from nlprog.training.run import Run
 from tests.spaces import TINY, small_space, step_by_step
 
 NAMES = ArchitectureConfig.__struct_fields__
 
 
-def policy_with(name, graph):
+def parser_with(name, graph):
     torch.manual_seed(0)
-    policy = new_policy(msgspec.structs.replace(TINY, extras=ArchitectureConfig(**{name: 2})), [graph]).eval()
-    for weight in policy.extras.parameters():
+    parser = Parser.untrained(msgspec.structs.replace(TINY, extras=ArchitectureConfig(**{name: 2})), Grammar(), [graph])
+    parser.policy.eval()
+    for weight in parser.policy.extras.parameters():
         torch.nn.init.normal_(weight, std=0.3)
-    return policy
+    return parser
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_keeps_a_distribution_over_programs_and_gets_a_gradient(name):
     graph = small_space()[1].graph
-    policy = policy_with(name, graph)
-    log_probs = torch.stack(list(step_by_step(policy, policy.prepare(graph)).values()))
+    parser = parser_with(name, graph)
+    log_probs = torch.stack(list(step_by_step(parser, parser.prepare(graph)).values()))
     assert log_probs.exp().sum().item() == pytest.approx(1, abs=1e-5)
     with torch.autocast("cpu", torch.bfloat16):
-        rough = torch.stack(list(step_by_step(policy, policy.prepare(graph)).values()))
+        rough = torch.stack(list(step_by_step(parser, parser.prepare(graph)).values()))
     assert torch.allclose(rough, log_probs, atol=0.3)
     log_probs[0].backward()
-    assert any(weight.grad is not None and weight.grad.any() for weight in policy.extras.parameters())
+    assert any(weight.grad is not None and weight.grad.any() for weight in parser.policy.extras.parameters())
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_ignores_padding_and_survives_saving(name, medals, tmp_path):
     graph, longer = small_space()[1].graph, Graph("which nation in the north has the most gold?", medals, Grammar())
-    policy = policy_with(name, graph)
-    (alone,) = predict(policy, [policy.prepare(graph)])
-    save_policy(policy, tmp_path)
-    loaded = load_policy(tmp_path)
+    parser = parser_with(name, graph)
+    (alone,) = predict(parser, [parser.prepare(graph)])
+    save_parser(parser, tmp_path)
+    loaded = load_parser(tmp_path)
     padded, _ = predict(loaded, [loaded.prepare(graph), loaded.prepare(longer)])
     assert (padded.program, padded.probability) == (alone.program, pytest.approx(alone.probability, abs=0.02))
 
@@ -59,14 +64,13 @@ def test_all_four_train_together(run, tiny, tmp_path):
 def test_a_reward_one_step_away_takes_two_backups_to_reach_the_root(backups, value):
     """Every step costs 1, and only an output from Ajax's row pays: 5."""
     features = small_space()[1].features
-    ajax = draw_map(features).states[0b001]
+    state_map = draw_map(features)
 
-    def score(goals, owners, options, grid):
-        ends = [[features.graph.moves[i].role == 2 for i in own.moves] for own in options]
-        rewards = [5.0 * (state == ajax) if end else -1.0 for state, own in enumerate(ends) for end in own]
-        return torch.tensor(rewards), torch.tensor([i for i, own in enumerate(ends) for _ in own]).numpy()
+    def score(goals, options, grid):
+        ends = torch.tensor([features.graph.moves[i].role is Role.OUTPUT for i in options.moves])
+        return torch.where(ends, 5.0 * torch.tensor(options.states == state_map.states[0b001]), -1.0)
 
-    assert ValueIteration(4, backups)(torch.zeros(1, 4), [features], score).values[0].item() == value
+    assert ValueIteration(4, backups)(torch.zeros(1, 4), pack_maps([state_map]), score).values[0].item() == value
 
 
 def test_gated_attention_changes_the_tables_tokens_alone():

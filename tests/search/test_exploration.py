@@ -3,8 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from executors import Program, SetAnswer, Table, answer_items, interpret
-from nlprog.policy.features import MoveFeatures
-from nlprog.policy.prefix import Prefix, Trie
+from executors.language.operator import OPERATORS
+from nlprog.encoding.inputs import Input
+from nlprog.encoding.layout import Layout
+from nlprog.encoding.move_features import MoveFeatures
+from nlprog.encoding.tries import Prefix, Trie
 from nlprog.search.exploration import SearchConfig, explore
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph
@@ -19,9 +22,13 @@ def question_about(table, random):
     return " ".join(["is", *random.choices(cells, k=2), random.choice(["2", "second", "more or less", "1990s"])])
 
 
+def root_of(graph):
+    return Prefix(Input(graph, MoveFeatures(graph, Layout(graph.grammar.operators)), None, None))
+
+
 def walk(graph):
     """Every program that the decoder can write, with the graph's own idea of its result."""
-    pending = [Prefix(MoveFeatures(graph))]
+    pending = [root_of(graph)]
     while pending:
         prefix = pending.pop()
         for slot, index in enumerate(prefix.options.moves):
@@ -42,8 +49,12 @@ def test_every_legal_move_executes(table, random):
 @settings(max_examples=30)
 @given(tables(max_rows=4), randoms, st.booleans())
 def test_the_search_finds_exactly_what_brute_force_finds(table, random, plain):
-    names = {"count", "select", "equals", *random.sample(sorted(Grammar().operators), 7)}
-    grammar = Grammar(operators=frozenset(names), max_row_steps=random.choice([2, 2, 3]), plain_select=plain)
+    names = {"count", "select", "equals", *random.sample(sorted(OPERATORS), 7)}
+    grammar = Grammar(
+        operators=tuple(OPERATORS[name] for name in sorted(names)),
+        max_row_steps=random.choice([2, 2, 3]),
+        plain_select=plain,
+    )
     graph = Graph(question_about(table, random), table, grammar)
     programs = dict(walk(graph))
     for denotation in random.choices(list(programs.values()), k=3):
@@ -56,7 +67,7 @@ def test_the_policy_can_write_programs_that_the_search_skips(medals):
     graph, answer = Graph("name it", medals, Grammar()), SetAnswer(["United States"])
     skipped = set(explore(graph, answer, EXHAUSTIVE)) - set(explore(graph, answer, SearchConfig(capacity=10**9)))
     assert 'argmin("Gold") | select("Nation")' in {str(graph.program(route)) for route in skipped}
-    assert Trie(Prefix(MoveFeatures(graph)), list(skipped)[:50]).programs == list(skipped)[:50]
+    assert Trie(root_of(graph), list(skipped)[:50]).programs == list(skipped)[:50]
 
 
 def test_the_budget_and_the_capacity_bound_the_search(medals):

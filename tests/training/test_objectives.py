@@ -64,50 +64,50 @@ def test_an_empty_memory_gets_no_weight_even_with_clipping():
     torch.testing.assert_close(ascent("mapo", [], (2,), ObjectiveConfig()), ONEHOT[2] - PI)
 
 
-def gradient(value, policy):
-    found = torch.autograd.grad(value, list(policy.parameters()), retain_graph=True, materialize_grads=True)
+def gradient(value, parser):
+    found = torch.autograd.grad(value, list(parser.policy.parameters()), retain_graph=True, materialize_grads=True)
     return torch.cat([part.flatten() for part in found])
 
 
 @pytest.fixture(scope="module")
 def space():
-    policy, item = small_space()
-    exact = step_by_step(policy, item)
+    parser, item = small_space()
+    exact = step_by_step(parser, item)
     routes, log_probs = list(exact), torch.stack(list(exact.values()))
     rewards = torch.tensor([problem(item).reward(route, interpret) for route in routes])
-    return policy, item, routes, log_probs, rewards
+    return parser, item, routes, log_probs, rewards
 
 
 @pytest.mark.parametrize("size", range(5))
 def test_unclipped_mapos_expected_gradient_is_exact_for_any_memory(size, space):
-    policy, _, routes, log_probs, rewards = space
+    parser, _, routes, log_probs, rewards = space
     memory = Random(size).sample(rewards.nonzero()[:, 0].tolist(), min(size, int(rewards.sum())))
     outside = [i for i in range(len(routes)) if i not in memory]
     chances = log_probs[outside].detach().softmax(0)
     losses = [OBJECTIVES["mapo"].loss(rollout(log_probs, rewards, memory, [i]), UNCLIPPED) for i in outside]
-    exact = gradient(log_probs.exp() @ rewards, policy)
+    exact = gradient(log_probs.exp() @ rewards, parser)
     assert exact.norm() > 0.01
-    torch.testing.assert_close(gradient(-torch.cat(losses) @ chances, policy), exact)
+    torch.testing.assert_close(gradient(-torch.cat(losses) @ chances, parser), exact)
 
 
 @pytest.mark.parametrize(("name", "inside"), [("mapo", "sum"), ("mapo", "sample"), ("rl", "sum")])
 def test_the_real_sampler_gives_that_gradient_too(name, inside, space):
-    policy, item, routes, log_probs, rewards = space
+    parser, item, routes, log_probs, rewards = space
     problems = [problem(item, [routes[i] for i in rewards.nonzero()[:2, 0]] if name == "mapo" else [])]
     config = ObjectiveConfig(min_weight=0, inside=inside, samples=30_000)
-    tried = attempt(score_memories(policy, problems), problems, OBJECTIVES[name], config, interpret)
-    estimate = gradient(-OBJECTIVES[name].loss(tried.rollout, config).sum(), policy)
-    exact = gradient(log_probs.exp() @ rewards, policy)
+    tried = attempt(score_memories(parser.policy, problems), problems, OBJECTIVES[name], config, interpret)
+    estimate = gradient(-OBJECTIVES[name].loss(tried.rollout, config).sum(), parser)
+    exact = gradient(log_probs.exp() @ rewards, parser)
     assert (estimate - exact).norm() < 0.08 * exact.norm()
 
 
 def test_rewarded_samples_join_the_memory_and_a_full_one_drops_its_least_likely(space):
-    policy, item, routes, log_probs, rewards = space
+    parser, item, routes, log_probs, rewards = space
     rewarded = sorted(rewards.nonzero()[:, 0].tolist(), key=lambda i: -log_probs[i].item())
     problems = [problem(item, [routes[rewarded[-1]]])]
     config = ObjectiveConfig(samples=4000)
     grow_memories(
-        problems, attempt(score_memories(policy, problems), problems, OBJECTIVES["mapo"], config, interpret), 2
+        problems, attempt(score_memories(parser.policy, problems), problems, OBJECTIVES["mapo"], config, interpret), 2
     )
     assert problems[0].memory.programs == [routes[i] for i in rewarded[:2]]
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from executors.operators import selections
-from nlprog.training import prepared, search_cache
+from executors.language.operators import selections
+from nlprog.training import examples, search_cache
 from nlprog.training.run import Run
 from tests.training.test_resume import outcome
 
@@ -14,8 +14,8 @@ from tests.training.test_resume import outcome
 def train(run, tiny, tmp_path, monkeypatch):
     """Trains into a folder of the given name, and tells whether that took a search."""
     monkeypatch.setattr(search_cache, "MIN_SECONDS", 0)
-    explore, calls = prepared.explore, []
-    monkeypatch.setattr(prepared, "explore", lambda *arguments: calls.append(1) or explore(*arguments))
+    explore, calls = examples.explore, []
+    monkeypatch.setattr(examples, "explore", lambda *arguments: calls.append(1) or explore(*arguments))
 
     def searches(name, *flags):
         calls.clear()

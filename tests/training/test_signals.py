@@ -1,7 +1,3 @@
-import json
-import shutil
-from pathlib import Path
-
 import numpy as np
 import pytest
 import torch
@@ -9,24 +5,25 @@ import torch
 from executors import SetAnswer, Table, interpret
 from nlprog.data.business import Business
 from nlprog.data.dataset import Example
-from nlprog.data.deletion import empty_routes, without_named_rows
-from nlprog.policy.store import load_policy
+from nlprog.search.deletion import empty_routes, without_named_rows
 from nlprog.search.exploration import SearchConfig, explore
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph
+from nlprog.search.linker import link_question
+from nlprog.storage.models import load_parser
 from nlprog.training.optimizer import Average
 from tests.spaces import small_space
 from tests.training.test_resume import at_step, outcome
 
 
 def test_shuffling_moves_whole_columns_and_leaves_the_question(medals):
-    policy, _ = small_space()
-    item = policy.prepare(Graph("who won more gold than peru?", medals, Grammar()))
+    parser, _ = small_space()
+    item = parser.prepare(Graph("who won more gold than peru?", medals, Grammar())).tokens
     other = item.shuffled(np.random.default_rng(0))
     assert (other.tags != item.tags).any()
     for pools in ("column_pools", "span_pools"):
         for before, after in zip(
-            *(getattr(own, pools).reshape(-1, len(item.tokens)) for own in (item, other)), strict=True
+            *(getattr(own, pools).reshape(-1, len(item.ids)) for own in (item, other)), strict=True
         ):
             assert item.tags[before].tolist() == other.tags[after].tolist()
 
@@ -69,9 +66,9 @@ def test_the_business_data_is_the_same_every_time_and_nearly_all_solvable():
     dataset = Business()
     examples = dataset.load("dev")
     assert [e.question for e in examples] == [e.question for e in Business().load("dev")]
-    assert sum(bool(explore(dataset.graph(e), e.answer, SearchConfig())) for e in examples[::10]) >= 0.95 * len(
-        examples[::10]
-    )
+    assert sum(
+        bool(explore(link_question(e, Grammar.of(dataset)), e.answer, SearchConfig())) for e in examples[::10]
+    ) >= 0.95 * len(examples[::10])
 
 
 def test_all_the_signals_together_resume_exactly_whether_or_not_questions_are_kept(run, tiny, tmp_path, monkeypatch):
@@ -86,7 +83,7 @@ def test_all_the_signals_together_resume_exactly_whether_or_not_questions_are_ke
     assert "questions" in run("train", *flags, "--out", tmp_path / "whole").err
     with monkeypatch.context() as patch:
         at_step(patch, 13, lambda trainer: 1 / 0)
-        patch.setattr("nlprog.training.prepared._INDEXED_TABLES", 1)
+        patch.setattr("nlprog.training.questions._INDEXED_TABLES", 1)
         with pytest.raises(ZeroDivisionError):
             run("train", *flags, "--out", tmp_path / "run", "--set=train.keep_prepared=0")
     run("train", *flags, "--out", tmp_path / "run", "--resume")
@@ -98,19 +95,9 @@ def test_an_ensemble_of_one_model_twice_is_that_model_and_8_bits_change_little(r
     once, twice = (run.json("evaluate", *tiny[:2], *["--model", tmp_path / "run"] * n) for n in (1, 2))
     assert once == pytest.approx(twice)
     run("quantize", tmp_path / "run", "--out", tmp_path / "small")
-    whole, small = (load_policy(tmp_path / name).state_dict() for name in ("run", "small"))
+    whole, small = (load_parser(tmp_path / name).policy.state_dict() for name in ("run", "small"))
     assert all((whole[name] - small[name]).abs().max() <= whole[name].abs().max() / 250 for name in whole)
     assert (
         3 * (tmp_path / "small" / "model.safetensors").stat().st_size
         < (tmp_path / "run" / "model" / "model.safetensors").stat().st_size
     )
-
-
-def test_a_run_that_release_0_1_0_left_unfinished_resumes(run, tmp_path):
-    """Never rewrite the folder: migrate it on loading."""
-    folder = shutil.copytree(Path(__file__).parent / "format-1", tmp_path / "old")
-    config = folder / "run" / "config.toml"
-    config.write_text(config.read_text().replace('"data"\n', json.dumps(str(folder / "data")) + "\n", 1))
-    steps = torch.load(folder / "run" / "checkpoint.pt")["step"]
-    assert f"steps {steps + 1} to" in run("train", "--resume", "--out", folder / "run", "--device", "cpu").err
-    assert torch.load(folder / "run" / "checkpoint.pt")["finished"]

@@ -1,0 +1,1 @@
+"""Columns, tables and sets of their rows."""

@@ -1,0 +1,44 @@
+"""The values that cells and programs hold."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+
+class Date(NamedTuple):
+    """A date that may be partial: 0 stands for an unknown part."""
+
+    year: int = 0
+    month: int = 0
+    day: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.year:04}-{self.month:02}-{self.day:02}"
+
+    @property
+    def known(self) -> slice:
+        """The parts from the first known one to the last."""
+        parts = [i for i, part in enumerate(self) if part]
+        return slice(parts[0], parts[-1] + 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """Matches the cells that contain these words in a row, whatever their case, accents or plurals."""
+
+    text: str
+
+
+class Duration(float):
+    """Seconds that print as a time, such as 3:02.5."""
+
+    __slots__ = ()
+
+
+Bound: TypeAlias = float | Date
+"""What an ordered column is compared with."""
+Literal: TypeAlias = str | Phrase | float | Date
+"""What a filter looks for. A string is a whole cell, to the letter."""
+Value: TypeAlias = str | float | tuple[str | float, float | None] | None
+"""A pair is a row of a grouped result."""
+Denotation: TypeAlias = tuple[Value, ...]
+"""A program's result, in row order and with duplicates. None is an empty cell or an aggregate of nothing."""

@@ -1,0 +1,1 @@
+"""A question's words against a table's headers and cells."""

@@ -1,0 +1,52 @@
+"""What a run starts from: nothing, a trained model, or its own checkpoint."""
+
+import inspect
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from nlprog.decoding.parser import Parser
+from nlprog.storage.checkpoints import Checkpoint
+from nlprog.storage.damage import loading
+from nlprog.storage.models import build_parser, describe_network, grammar_in, load_parser
+from nlprog.training.config import Config
+from nlprog.training.corpus import Corpus
+from nlprog.training.examples import Memory
+from nlprog.training.objectives import find_objective
+
+
+def starting_parser(config: Config, corpus: Corpus, checkpoint: Checkpoint | None) -> Parser:
+    """A resumed run keeps its grammar, whatever operators there are now. Its weights are loaded later."""
+    grammar = None
+    if checkpoint:
+        with loading("the checkpoint"):
+            grammar = grammar_in(checkpoint)
+            if checkpoint["network"]:
+                return build_parser(json.loads(checkpoint["network"]), grammar, quick=bool(config.init))
+    grammar = grammar or corpus.grammar(config)
+    if not config.init:
+        return Parser.untrained(config.policy, grammar, corpus.graphs(config, grammar))
+    parser = load_parser(Path(config.init), to_learn=grammar)
+    if checkpoint:
+        return build_parser(describe_network(parser), grammar, quick=True)
+    if not config.train.rerank_epochs:
+        parser.policy.reranker.silence()  # Its corrections were for the policy as it was.
+    return parser
+
+
+def encode_memories(memories: Sequence[Memory]) -> str:
+    """As text, and without the routes, which another release might number differently."""
+    return msgspec.json.encode([[(known.program, known.spans) for known in memory] for memory in memories]).decode()
+
+
+def stored_memories(checkpoint: Checkpoint) -> list[Memory]:
+    with loading("the checkpoint's memories"):
+        return msgspec.json.decode(checkpoint["memories"], type=list[Memory])
+
+
+def fingerprints(config: Config, corpus: Corpus) -> dict[str, str]:
+    """What a resumed run must find unchanged, besides its settings: its data, and an objective of the user's own."""
+    marks, name = corpus.fingerprints(config), config.objective.name
+    return marks | {"objective's code": inspect.getsource(find_objective(name).loss)} if ":" in name else marks

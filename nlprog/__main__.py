@@ -5,7 +5,19 @@ import importlib
 
 from nlprog.cli import CommandLine
 
-COMMANDS = ("ask", "train", "evaluate", "generate", "explore", "compare", "plot", "variance", "quantize", "benchmark")
+COMMANDS = (
+    "ask",
+    "train",
+    "evaluate",
+    "generate",
+    "explore",
+    "inspect",
+    "compare",
+    "plot",
+    "variance",
+    "quantize",
+    "benchmark",
+)
 
 
 def main() -> None:

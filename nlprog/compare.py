@@ -7,9 +7,10 @@ from pathlib import Path
 from executors.errors import InputError
 from nlprog.cli import CommandLine, positive
 from nlprog.data.catalog import open_dataset
-from nlprog.distributed.cluster import connect
+from nlprog.distributed.connecting import connect
 from nlprog.launch import make_trainer
-from nlprog.study.groups import Group, summary
+from nlprog.study.groups import finished_groups
+from nlprog.study.summary import earlier_labels, summary
 from nlprog.study.variants import ABLATIONS, Variant
 from nlprog.support.files import write_atomically
 from nlprog.support.plugins import import_operators
@@ -41,6 +42,7 @@ def _compare(args: argparse.Namespace) -> None:
     from nlprog.policy.device import choose_device
     from nlprog.study.figure import draw
     from nlprog.training.corpus import Corpus
+    from nlprog.training.judge import find_reward
     from nlprog.training.loop import train
     from nlprog.training.objectives import OBJECTIVES, find_objective
     from nlprog.training.starting import fingerprints
@@ -48,11 +50,10 @@ def _compare(args: argparse.Namespace) -> None:
     if args.out.is_dir() and any(args.out.iterdir()) and not any(args.out.glob("*/seed-0")):
         raise InputError(f"{args.out} is not empty, and holds no comparison to continue")
     variants = [Variant.parse(name) for name in dict.fromkeys(args.objectives or OBJECTIVES)]
-    groups = [Group(variant.name, []) for variant in variants]
+    earlier = finished_groups(args.out, earlier_labels(args.out / "results.csv"))
     plan = []
     for seed in range(args.seeds):
-        for variant, group in zip(variants, groups, strict=True):
-            find_objective(variant.objective)
+        for variant in variants:
             flags = {
                 "objective.name": variant.objective,
                 "dataset": args.dataset,
@@ -63,10 +64,14 @@ def _compare(args: argparse.Namespace) -> None:
                 args.config, args.set + variant.assignments, data=args.data and str(args.data), **flags
             )
             import_operators(config.operators)
+            find_objective(config.objective)
+            find_reward(config)
             run = Run(args.out / variant.folder_name / f"seed-{seed}")
             run.check_free(config, resume=True)
-            group.runs.append(run)
             plan.append((config, run))
+
+    if other := next((run for group in earlier for run in group.runs if run.config().dataset != config.dataset), None):
+        raise InputError(f"{args.out} compares runs on {other.config().dataset}; choose another --out")
 
     corpus, device = Corpus(open_dataset(args.dataset, args.data)), choose_device(args.device)
     pending = [(config, run) for config, run in plan if not run.is_finished(fingerprints(config, corpus))]
@@ -80,6 +85,7 @@ def _compare(args: argparse.Namespace) -> None:
                 notice(f"[{number}/{len(pending)}] {run.folder}")
                 train(config, corpus, run, device, resume=True, make_trainer=make_trainer)
 
+    groups = finished_groups(args.out, [*(group.label for group in earlier), *(variant.name for variant in variants)])
     markdown, sheet = summary(groups)
     write_atomically(args.out / "results.md", markdown.encode())
     write_atomically(args.out / "results.csv", sheet.encode())

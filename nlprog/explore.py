@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from nlprog.cli import CommandLine
 from nlprog.data.catalog import open_dataset
-from nlprog.distributed.cluster import connect, shard_by_table
+from nlprog.distributed.cluster import shard_by_table
+from nlprog.distributed.connecting import connect
 from nlprog.search.coverage import plan_trials, run_trials, sum_up
 from nlprog.search.grammar import Grammar
 from nlprog.support.plugins import import_operators

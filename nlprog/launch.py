@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from executors.errors import InputError
 from nlprog.data.catalog import open_dataset
-from nlprog.distributed.cluster import connect
+from nlprog.distributed.connecting import connect
 from nlprog.support.plugins import import_operators
 from nlprog.training.config import Config
 from nlprog.training.configuring import load_config
@@ -42,10 +42,12 @@ def launch(
     from nlprog.policy.device import choose_device
     from nlprog.storage.models import model_folder
     from nlprog.training.corpus import Corpus
+    from nlprog.training.judge import find_reward
     from nlprog.training.loop import train
     from nlprog.training.objectives import find_objective
 
-    find_objective(config.objective.name)
+    find_objective(config.objective)
+    find_reward(config)
     if config.init:
         model_folder(Path(config.init))
     with connect(actors, address) as cluster:

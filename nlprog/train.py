@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from executors.errors import InputError
 from executors.language.interpreter import interpret
-from executors.values.printing import answer_items
+from executors.values.printing import answer_items, on_one_line
 from nlprog.cli import CommandLine
 from nlprog.launch import launch, resolve_config
 from nlprog.support.progress import notice
@@ -22,7 +22,8 @@ _SHOWN = 5
 
 def main(argv: Sequence[str] | None = None) -> None:
     line = CommandLine("train", __doc__)
-    line.add_argument("--objective", help="mapo (default), mml, iml, hard-em, rl, augmented, or module:function")
+    line.add_argument("--objective", help="mapo (default), mml, iml, hard-em, rl, grpo, augmented, or module:function")
+    line.add_argument("--reward", help="exact (default), f1, or module:function")
     line.add_dataset(required=False)
     line.add_config()
     line.add_argument("--out", type=Path, help="the run's folder (default: a new one under runs/)")
@@ -46,7 +47,7 @@ def _train(args: argparse.Namespace) -> None:
         if not (args.dataset or args.config or args.objective):
             raise InputError(f"there is no run to resume in {args.out}")
         notice(f"there is no run in {args.out} yet, so this one starts from the beginning")
-    flags = {"objective.name": args.objective, "train.tensorboard": args.tensorboard}
+    flags = {"objective.name": args.objective, "objective.reward": args.reward, "train.tensorboard": args.tensorboard}
     flags |= {"dataset": args.dataset, "data": args.data and str(args.data), "seed": args.seed, "init": args.init}
     flags |= {"dual.enabled": args.dual, "labeled_fraction": args.labeled_fraction, "operators": args.operators}
     config = resolve_config(args.config, args.set, flags, Run(args.out) if args.resume else None)
@@ -67,9 +68,7 @@ def _show(trainer: "Trainer", run: Run) -> None:
         predictions = load_ensemble([run.model_path], trainer.policy.device).predict(trainer.corpus.dataset, shown)
         for example, (program, _) in zip(shown, predictions, strict=True):
             denotation = interpret(program, example.table)
-            answer = (
-                ", ".join(i if isinstance(i, str) else ": ".join(i) for i in answer_items(denotation)) or "no match"
-            )
+            answer = on_one_line(answer_items(denotation))
             verdict = "right" if example.answer.matches(denotation) else "wrong"
             print(f"\n{example.question}\n  program: {program}\n  answer:  {answer} ({verdict})")
         best = run.best()

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
 
@@ -10,7 +10,7 @@ from executors.language.interpreter import bind
 from executors.language.operator import Gives
 from executors.language.program import Program
 from executors.sql.compiler import to_sql
-from executors.sql.schema import TABLE_NAME, Schema
+from executors.sql.schema import TABLE_NAME, Field, Schema
 from executors.tables.table import Table
 from executors.values.numbers import denoise
 from executors.values.types import Denotation, Duration, Value
@@ -36,20 +36,34 @@ class DuckDBExecutor:
         sql = to_sql(program, table)
         if table is not self._loaded:
             self._loaded = None
-            load(self._connection, *pack(Schema.of(table)))
+            load(self._connection, pack(Schema.of(table).fields))
             self._loaded = table
         return denotation_of(program, table, self._connection.execute(sql).fetchall())
 
 
-def pack(schema: Schema) -> tuple[str, list[str], list[str]]:
-    """What `load` takes. Columns travel as JSON, which DuckDB reads far faster than Python lists."""
-    return schema.create_statement(), [f.type for f in schema.fields], [json.dumps(f.values) for f in schema.fields]
+class Packed(NamedTuple):
+    """A table on its way into DuckDB. Columns travel as JSON, which DuckDB reads far faster than Python lists."""
+
+    names: list[str]
+    types: list[str]
+    columns: list[str]
 
 
-def load(connection: duckdb.DuckDBPyConnection, create: str, types: list[str], columns: list[str]) -> None:
-    connection.execute(f"DROP TABLE IF EXISTS {TABLE_NAME}").execute(create)
-    unpacked = ", ".join(f"""unnest(from_json(?, '["{name}"]'))""" for name in types)
-    connection.execute(f"INSERT INTO {TABLE_NAME} SELECT {unpacked}", columns)
+def pack(fields: Sequence[Field]) -> Packed:
+    columns = [json.dumps(field.values, default=str) for field in fields]
+    return Packed([field.name for field in fields], [field.type for field in fields], columns)
+
+
+def load(connection: duckdb.DuckDBPyConnection, table: Packed) -> None:
+    columns = ", ".join(
+        f"""unnest(from_json(?, '["{kind}"]')) AS {quoted(name)}"""
+        for name, kind in zip(table.names, table.types, strict=True)
+    )
+    connection.execute(f"CREATE OR REPLACE TABLE {TABLE_NAME} AS SELECT {columns}", table.columns)
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
 
 
 def denotation_of(program: Program, table: Table, rows: Iterable[Sequence[Any]]) -> Denotation:

@@ -29,9 +29,9 @@ class Field(NamedTuple):
 
 class Schema:
     def __init__(self, table: Table) -> None:
-        wanted: dict[object, Field] = {column: _own_field(column) for column in table.columns}
+        wanted: dict[object, Field] = {column: _value_field(column) for column in table.columns}
         wanted["row"] = Field("row_id", "BIGINT", partial(list, range(1, table.size + 1)))
-        wanted |= {part: _own_field(part) for part in table.parts_by_name.values()}
+        wanted |= {part: _value_field(part) for part in table.parts_by_name.values()}
         for column, parts in zip(table.columns, table.parts, strict=True):
             if column.kind is Kind.DATE:
                 wanted[column, "key"] = Field(f"{column.name} (date)", "TEXT", partial(_dates, column))
@@ -86,7 +86,21 @@ class Schema:
 _SCHEMAS = WeakKeyDictionary[Table, Schema]()
 
 
-def _own_field(column: Column) -> Field:
+def plain_fields(table: Table) -> list[Field]:
+    """The table as a person would load it: its columns under their full names, without helpers or total rows."""
+    size = table.body.bit_count()
+
+    def plain(column: Column) -> Field:
+        field = _value_field(column)
+        values = field.values[:size]
+        if field.type == "DOUBLE" and all(value.is_integer() and abs(value) < 2**53 for value in filter(None, values)):
+            return Field(field.name, "BIGINT", lambda: [None if value is None else int(value) for value in values])
+        return field._replace(read=lambda: values)
+
+    return list(map(plain, table.columns))
+
+
+def _value_field(column: Column) -> Field:
     return Field(column.name, "DOUBLE" if column.kind is Kind.NUMBER else "TEXT", lambda: column.values)
 
 

@@ -78,8 +78,8 @@ class Table:
         cells = zip(*(column.cells_at(rows) for column in columns), strict=True)
         totals = range((rows & self.body).bit_count(), rows.bit_count())
         table = Table([column.name for column in columns], cells, [column.kind for column in columns], totals)
-        for own, column in zip(table.columns, columns, strict=True):
-            own.formatted, own.day_first = column.formatted, column.day_first
+        for copy, column in zip(table.columns, columns, strict=True):
+            copy.formatted, copy.day_first = column.formatted, column.day_first
         return table
 
     def origin(self, name: str) -> tuple[Column, Part | None]:
@@ -151,4 +151,6 @@ def total_rows(rows: list[list[str]]) -> set[int]:
 
 def _adds_up(row: list[str], others: list[list[str]]) -> bool:
     columns = ([first_number(cell) or 0.0 for cell in cells] for cells in zip(row, *others, strict=False))
-    return len(others) > 1 and any(own > max(rest) and math.isclose(own, math.fsum(rest)) for own, *rest in columns)
+    return len(others) > 1 and any(
+        claim > max(rest) and math.isclose(claim, math.fsum(rest)) for claim, *rest in columns
+    )

@@ -24,11 +24,11 @@ def in_one_unit(cells: Sequence[str]) -> list[float | None]:
     numbers, units = [], []
     for cell in cells:
         number = NUMBER.search(cell)
-        unit = number and _UNIT.match(cell, number.end())
+        name = number and _UNIT.match(cell, number.end())
         numbers.append(number_of(number) if number else None)
-        units.append(_UNITS[unit[1].lower()] if unit else None)
+        units.append(_UNITS[name[1].lower()] if name else None)
     for (dimension, size), _ in Counter(filter(None, units)).most_common(1):
-        for i, (amount, own) in enumerate(zip(numbers, units, strict=True)):
-            if amount and own and own[0] == dimension and own[1] != size:
-                numbers[i] = denoise(amount * own[1] / size)
+        for i, (amount, unit) in enumerate(zip(numbers, units, strict=True)):
+            if amount and unit and unit[0] == dimension and unit[1] != size:
+                numbers[i] = denoise(amount * unit[1] / size)
     return numbers

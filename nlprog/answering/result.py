@@ -1,11 +1,11 @@
 """An answer, as data, as text for a terminal, and as HTML for a notebook."""
 
-import re
 from dataclasses import dataclass
 from html import escape
 
+from executors.values.printing import for_terminal
+
 _SHOWN = 50
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,7 @@ class Result:
         else:
             answer = "\n".join(map(str, self.answer)) or "no match"
         lines = [answer, *(f"  {label + ':':<12}{text}" for label, text in self._details())]
-        # A cell must not be able to move the cursor or recolour the terminal.
-        return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], "\n".join(lines))
+        return for_terminal("\n".join(lines))
 
     def _repr_html_(self) -> str:
         rows = [[item] if isinstance(item, str) else item for item in self.answer[:_SHOWN]] or [["no match"]]

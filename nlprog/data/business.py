@@ -86,7 +86,7 @@ def _fillings(subjects: Subjects, drawn: Drawn, random: Random) -> dict[str, str
     roles = {role: fields[role][0] for role in ("id", "name", "thing", "date", "note") if fields[role]}
     roles |= zip("xy", random.sample(fields["figure"], 2), strict=True)
     roles |= zip("gh", random.sample(fields["group"], len(fields["group"])), strict=False)
-    roles["c"] = random.choice([own for role, own in roles.items() if role not in ("x", "id", "note")])
+    roles["c"] = random.choice([column for role, column in roles.items() if role not in ("x", "id", "note")])
     for role, field in roles.items():
         said = random.choice(field.said)
         fillings |= {role.upper(): json.dumps(field.header), role: said, f"{role}s": _plural(said)}
@@ -145,7 +145,9 @@ def _as_typed(value: str, others: list[str], random: Random) -> str:
 
 
 def _plural(noun: str) -> str:
-    return re.sub(r"(?<![aeou])y$", "ie", noun) + ("es" if noun.endswith(("ch", "us")) else "s" * (noun[-1] != "s"))
+    if noun.endswith(("ch", "us")):
+        return f"{noun}es"
+    return noun if noun.endswith("s") else re.sub(r"(?<![aeou])y$", "ie", noun) + "s"
 
 
 def _choose(text: str, random: Random) -> str:

@@ -79,7 +79,7 @@ def draw_table(subjects: Subjects, subject: Subject, random: Random) -> Drawn:
     columns.insert(random.randint(int(not subject.repeats), len(columns)), fields["date"][0])
     table = Table([column.header for column in columns], zip(*(column.cells for column in columns), strict=True))
     if not subject.repeats and random.random() < 0.3:
-        adds = {own.header for own in fields["figure"] if not own.contents.startswith("percent")}
+        adds = {field.header for field in fields["figure"] if not field.contents.startswith("percent")}
         total = [round(sum(c.keys), 2) if c.name in adds else "" for c in table.columns]
         table = Table(list(table.by_name), [*zip(*(c.cells for c in columns), strict=True), ["Total", *total[1:]]])
     return Drawn(subject, table, fields)

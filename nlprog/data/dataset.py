@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from executors.errors import InputError
 from executors.language.interpreter import interpret
 from executors.language.operator import Operator
 from executors.language.program import Program
-from executors.matching import Answer
+from executors.matching import Answer, SetAnswer
 from executors.tables.table import Table
 from executors.values.printing import render
 
@@ -53,6 +54,10 @@ class Dataset(ABC):
         items = dict.fromkeys(render(value) for value in interpret(program, example.table) if value is not None)
         return "\t".join([example.id, *(" ".join(item.split()) for item in items)])
 
+    def is_right(self, example: Example, program: Program) -> bool:
+        """The verdict that `score` counts."""
+        return bool(self.score("", [example], [program])["correct"])
+
     def score_lines(self, split: str, examples: Sequence[Example], lines: Sequence[str]) -> dict[str, float]:
         """Score the lines of a prediction file. A question without a line counts as wrong."""
         answers = {example.id: example.answer for example in examples}
@@ -64,7 +69,7 @@ class Dataset(ABC):
             if key not in answers or key in verdicts:
                 problem = "is predicted twice" if key in verdicts else f"is not the id of a question in {split}"
                 raise InputError(f"line {number} of the predictions: {key[:60]!r} {problem}")
-            verdicts[key] = answers[key].matches(tuple(items))
+            verdicts[key] = cast(SetAnswer, answers[key]).matches_text(items)
         return tally(sum(verdicts.values()), len(examples))
 
     def describe(self, scores: dict[str, float]) -> str:

@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from itertools import groupby
@@ -15,13 +16,15 @@ from executors.errors import InputError
 from executors.language.operator import OPERATORS
 from executors.language.operators import filters, outputs
 from executors.language.program import Program
+from executors.matching import Overlap
 from executors.tables.column import Kind
 from executors.tables.resampling import resample
 from executors.tables.table import Table
+from executors.values.printing import render
 from executors.values.types import Denotation, Value
 from nlprog.data.archive import Archive, download
 from nlprog.data.dataset import Dataset, Example, split_lines, tally
-from nlprog.data.wikisql_engine import Engine, Query, RawTable
+from nlprog.data.wikisql_engine import Engine, RawTable, WikiQuery
 
 T = TypeVar("T")
 _AGGREGATES = (outputs.select, outputs.max_, outputs.min_, outputs.count, outputs.sum_, outputs.average)
@@ -34,7 +37,7 @@ _TEXT_BASE = 1e20
 class _Line(msgspec.Struct):
     table_id: str
     question: str
-    sql: Query
+    sql: WikiQuery
 
 
 class _Prediction(msgspec.Struct):
@@ -59,6 +62,14 @@ class ListAnswer:
         if self.is_number and len(denotation) == 1 and isinstance(denotation[0], float):
             return math.isclose(denotation[0], self.values[0], rel_tol=1e-11)  # type: ignore[arg-type]
         return denotation == self.values
+
+    @property
+    def written(self) -> list[str | list[str]]:
+        return list(map(render, self.values))
+
+    def overlap(self, denotation: Denotation) -> Overlap:
+        shared = self.values if self.matches(denotation) else (Counter(denotation) & Counter(self.values)).elements()
+        return Overlap(len(list(shared)), len(denotation), len(self.values))
 
     def admits(self, value: Value) -> bool:
         return value in self.values
@@ -96,10 +107,13 @@ class WikiSQL(Dataset):
         ]
         # The format wants a column for COUNT. No cell is NULL, so any will do.
         free = min(set(position.values()) - {column for column, _, _ in conditions}, default=0)
-        query = Query(
+        query = WikiQuery(
             position[output.columns[0]] if output.columns else free, _AGGREGATES.index(output.operator), conditions
         )
         return msgspec.json.encode({"query": query}).decode()
+
+    def is_right(self, example: Example, program: Program) -> bool:
+        return example.is_answered_by(program)
 
     def score_lines(self, split: str, examples: Sequence[Example], lines: Sequence[str]) -> dict[str, float]:
         """Official execution and logical-form accuracy, and the share of right answers that are right by luck."""
@@ -175,7 +189,7 @@ def _as_condition(literal: object) -> object:
     return int(literal) if isinstance(literal, float) and literal.is_integer() and abs(literal) < 2**53 else literal
 
 
-def _parse_prediction(number: int, line: str) -> Query | None:
+def _parse_prediction(number: int, line: str) -> WikiQuery | None:
     try:
         prediction = msgspec.json.decode(line, type=_Prediction)
     except (msgspec.DecodeError, RecursionError) as error:
@@ -185,12 +199,12 @@ def _parse_prediction(number: int, line: str) -> Query | None:
     if prediction.query is None:
         raise InputError(f'line {number} of the predictions has neither "query" nor "error"')
     try:
-        return msgspec.convert(prediction.query, Query)
+        return msgspec.convert(prediction.query, WikiQuery)
     except msgspec.ValidationError:
         return None
 
 
-def _count_spurious(raw: RawTable, pairs: list[tuple[Query, Query]]) -> int:
+def _count_spurious(raw: RawTable, pairs: list[tuple[WikiQuery, WikiQuery]]) -> int:
     """How many queries disagree with their gold query on some resampling of the table."""
     chooser, agreeing = random.Random(raw.id), pairs
     for _ in range(_RESAMPLES):

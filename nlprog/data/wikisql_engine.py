@@ -19,7 +19,7 @@ class RawTable(msgspec.Struct):
     rows: list[list[str | int | float | None]]
 
 
-class Query(msgspec.Struct):
+class WikiQuery(msgspec.Struct):
     sel: int
     agg: int
     conds: list[tuple[int, int, str | int | float]]
@@ -57,7 +57,7 @@ class Engine:
         """What SUM makes of each cell: 12, for "12,500"."""
         return [amount for (amount,) in self._db.execute(f"SELECT CAST(col{column} AS real) FROM t")]
 
-    def run(self, query: Query) -> list[Any] | None:
+    def run(self, query: WikiQuery) -> list[Any] | None:
         """The query's result, or None if the official engine would fail on it."""
         width = range(len(self._real))
         if query.sel not in width or query.agg not in range(len(AGGREGATES)):

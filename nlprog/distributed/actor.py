@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
+from copy import deepcopy
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import torch
@@ -13,14 +14,16 @@ from nlprog.distributed.transfer import FolderContents, unpack_parser
 from nlprog.encoding.batch import Flags, QuestionBatch, TrieBatch, pad
 from nlprog.encoding.packing import pack_questions, pack_tries
 from nlprog.policy.device import mixed_precision
+from nlprog.policy.network import Policy
 from nlprog.search.graph import Route
 from nlprog.training.config import Config
 from nlprog.training.examples import Examples, Memory
+from nlprog.training.judge import Judge
 from nlprog.training.objectives import find_objective
 from nlprog.training.step import (
     attempt,
     grow_memories,
-    make_executor,
+    in_context,
     objective_loss,
     score_memories,
     seed_step,
@@ -29,6 +32,8 @@ from nlprog.training.step import (
     used_operators,
 )
 from nlprog.training.training_set import TrainingSet, starting_memories
+
+Weights: TypeAlias = dict[str, NDArray[np.float32]]
 
 
 class Experience(NamedTuple):
@@ -46,27 +51,36 @@ class Experience(NamedTuple):
 
 
 class Actor:
-    def __init__(self, config: Config, model: FolderContents, sets: Sequence[Examples], stored: list[Memory] | None):
+    def __init__(
+        self,
+        config: Config,
+        model: FolderContents,
+        reference: Weights | None,
+        sets: Sequence[Examples],
+        stored: list[Memory] | None,
+    ):
         torch.set_num_threads(1)
-        self._config, self._objective = config, find_objective(config.objective.name)
-        self._executor = make_executor(config.executor)
+        self._config, self._objective = config, find_objective(config.objective)
+        self._judge = Judge.of(config)
         self._parser = unpack_parser(model)
         self._policy = self._parser.policy.train()
+        self._reference = _with_weights(deepcopy(self._policy).eval(), reference) if reference else None
         self._problems = TrainingSet(sets, self._parser, config, starting_memories(sets, config, stored))
 
     def memories(self) -> list[Memory]:
         return self._problems.memories
 
-    def act(self, step: int, turn: int, weights: dict[str, NDArray[np.float32]]) -> Experience:
+    def act(self, step: int, progress: float, turn: int, weights: Weights) -> Experience:
         """`turn` counts this actor's own batches."""
         started, config = time.process_time(), self._config
-        self._policy.load_state_dict({name: torch.tensor(weight) for name, weight in weights.items()}, strict=False)
+        _with_weights(self._policy, weights)
         problems = self._problems.batch(turn)
         inputs = shuffled(problems, config, step)
         seed_step(config.seed, step, 1)
         with torch.no_grad(), mixed_precision(self._policy.device):
             sampler = score_memories(self._policy, problems, inputs)
-            tried = attempt(sampler, problems, self._objective, config.objective, self._executor)
+            tried = attempt(sampler, problems, self._objective, config.objective, self._judge)
+        tried = in_context(tried, problems, progress, self._reference)
 
         # A program's weight is the objective's derivative by its log-probability, so any objective can be spread.
         strata = tried.rollout.memory.requires_grad_(), tried.rollout.samples.requires_grad_()
@@ -98,3 +112,8 @@ def draw_one(weights: Tensor) -> list[tuple[int, float]]:
     sizes = weights.abs().sum(1, keepdim=True)
     places = torch.multinomial(torch.where(sizes > 0, weights.abs(), 1.0), 1)
     return list(zip(places[:, 0].tolist(), (weights.gather(1, places).sign() * sizes)[:, 0].tolist(), strict=True))
+
+
+def _with_weights(policy: Policy, weights: Weights) -> Policy:
+    policy.load_state_dict({name: torch.tensor(weight) for name, weight in weights.items()}, strict=False)
+    return policy

@@ -1,17 +1,12 @@
-"""Ray, behind the few calls that nlprog needs. It is imported only when --actors is given."""
+"""Ray, behind the few calls that nlprog needs."""
 
-import logging
-import os
-import socket
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from executors.errors import InputError
 from executors.language.operator import OPERATORS
 from executors.tables.table import Table
 from nlprog.data.dataset import Asked
-from nlprog.support.interrupts import deferred_interrupt
 from nlprog.support.plugins import import_operators
 from nlprog.support.progress import notice
 
@@ -19,15 +14,6 @@ T = TypeVar("T")
 MAX_DEATHS = 3
 """An actor that dies more often than this stops the work."""
 _START_SECONDS = 120
-_SETTINGS = {
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
-    "RAY_NUM_REDIS_GET_RETRIES": "3",
-    "RAY_worker_niceness": "0",
-}
-"""No usage reports, GPUs left visible, few tries at a silent cluster, and workers that other programs cannot starve."""
-_LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-"""Despite its name, on any system this makes Ray bind 127.0.0.1 and not the machine's own address."""
 
 
 class ActorDied(InputError):
@@ -121,38 +107,6 @@ def note_death(error: ActorDied, deaths: int) -> None:
     notice(f"{error}; starting another in its place")
 
 
-@contextmanager
-def connect(actors: int | None, address: str | None) -> Iterator[Cluster | None]:
-    """None without `actors`. Without `address`, a private Ray runs on this machine until the block ends."""
-    if not actors:
-        if address:
-            raise InputError("--address needs --actors")
-        yield None
-        return
-    is_local = not address or address.startswith(("127.", "localhost:"))
-    os.environ.update(_SETTINGS | (_LOOPBACK_ONLY if is_local else {}))
-    try:
-        import ray
-    except ImportError:
-        raise InputError('--actors needs Ray: pip install "nlprog[ray]"') from None
-    if address:
-        _check_address(address)
-    local = {"num_cpus": actors, "num_gpus": 0, "include_dashboard": False, "object_store_memory": 2 << 30}
-    try:
-        with deferred_interrupt() as interrupted:  # Half started, Ray crashes or leaves processes behind.
-            ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **({} if address else local))
-    except (ConnectionError, RuntimeError, ValueError) as error:
-        raise InputError(f"cannot start or join Ray: {str(error).splitlines()[0]}") from None
-    try:
-        if interrupted.is_set():
-            raise KeyboardInterrupt
-        if (cpus := int(ray.cluster_resources().get("CPU", 0))) < actors:
-            raise InputError(f"--actors {actors} needs as many CPUs, and the cluster has {cpus}")
-        yield Cluster(ray, actors)
-    finally:
-        ray.shutdown()
-
-
 def shard_by_table(questions: Sequence[Asked], count: int) -> list[list[int]]:
     """Up to `count` lists of positions, of nearly one size. A table's questions stay together where they can."""
     by_table: dict[Table, list[int]] = {}
@@ -161,12 +115,3 @@ def shard_by_table(questions: Sequence[Asked], count: int) -> list[list[int]]:
     order = [position for positions in by_table.values() for position in positions]
     shards = (order[i * len(order) // count : (i + 1) * len(order) // count] for i in range(count))
     return [sorted(shard) for shard in shards if shard]
-
-
-def _check_address(address: str) -> None:
-    """Ray would keep trying a dead address for many minutes."""
-    host, _, port = address.rpartition(":")
-    try:
-        socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
-    except (OSError, ValueError, OverflowError):
-        raise InputError(f"--address {address} is not the HOST:PORT of a running Ray cluster") from None

@@ -100,8 +100,13 @@ class Learner(Trainer):
 
     def _order(self, step: int) -> tuple[Any, int]:
         turn, actor = divmod(step, len(self._shards))
-        trained = {name: w.detach().cpu().numpy() for name, w in self.policy.named_parameters() if w.requires_grad}
-        return self._hosts[actor].call.remote(Actor.act, step, turn, self._cluster.share(trained)), self.step
+        trained = self._share_weights(self.policy)
+        return self._hosts[actor].call.remote(Actor.act, step, step / self.policy_steps, turn, trained), self.step
+
+    def _share_weights(self, policy: Policy) -> Any:
+        """Those that training changes."""
+        names = [name for name, weight in self.policy.named_parameters() if weight.requires_grad]
+        return self._cluster.share({name: policy.get_parameter(name).detach().cpu().numpy() for name in names})
 
     def _load(self, actor: int, memories: list[Memory] | None) -> Any:
         """Send an actor its shard. It replies with its memories, after searching for them if it was given none."""
@@ -115,6 +120,7 @@ class Learner(Trainer):
             Actor,
             self.config,
             self._model,
+            self._share_weights(self.reference) if self.reference else None,
             sets,
             memories and [memories[i] if i < len(memories) else [] for i in shard],
         )

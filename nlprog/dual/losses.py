@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -21,11 +22,12 @@ from nlprog.encoding.tries import Trie
 from nlprog.policy.trie_scores import TrieScores
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph, Route
-from nlprog.training.config import ObjectiveConfig
 from nlprog.training.dual_config import DualConfig
-from nlprog.training.objectives import Objective, Rollout
+from nlprog.training.judge import Judge
+from nlprog.training.objectives import Rollout
 from nlprog.training.problem import Problem
-from nlprog.training.step import Attempt, attempt, score_memories
+from nlprog.training.step import Attempt, attempt, in_context, score_memories
+from nlprog.training.trainer import Trainer
 
 _CONTENDERS = 4
 """Programs per question that the generator judges."""
@@ -66,9 +68,9 @@ class DualLosses:
         best = verdicts.nan_to_num(-torch.inf).amax(1, keepdim=True)
         # A program that was too unlikely to be judged counts as the worst that was.
         gaps = (verdicts - best).nan_to_num(0.0)
-        worth = self.config.reconstruction * torch.where(verdicts.isnan(), gaps.amin(1, keepdim=True), gaps)
-        inside = rollout.inside * worth.clamp(min=-30).exp()
-        return rollout._replace(inside=inside / inside.sum(1, keepdim=True).clamp(min=1e-30), worth=worth)
+        auxiliary = self.config.reconstruction * torch.where(verdicts.isnan(), gaps.amin(1, keepdim=True), gaps)
+        inside = rollout.inside * auxiliary.clamp(min=-30).exp()
+        return replace(rollout, inside=inside / inside.sum(1, keepdim=True).clamp(min=1e-30), log_auxiliary=auxiliary)
 
     def supervise(self, tried: Attempt, problems: Sequence[Problem], *, looping: bool) -> Tensor:
         """Teach them one rewarded program per question, and tie the two directions together (Xia et al. 2017)."""
@@ -78,10 +80,14 @@ class DualLosses:
             if programs := problem.memory.programs:
                 j = min(drawn[i], len(programs) - 1)
                 chosen.append((_pair(problem.input, programs[j]), rollout.memory[i, j]))
-            elif 1 in rewards:
-                chosen.append(
-                    (_pair(problem.input, tried.routes[i][rewards.index(1)]), rollout.samples[i, rewards.index(1)])
-                )
+            elif max(rewards) > 0:
+                j = rewards.index(max(rewards))
+                chosen.append((_pair(problem.input, tried.routes[i][j]), rollout.samples[i, j]))
+            else:
+                continue
+            (graph, program), _ = chosen[-1]
+            if not problem.answer.matches(interpret(program, graph.table)):
+                chosen.pop()  # Partial credit does not make it mean what the question does.
         if not chosen:
             return rollout.rewards.new_zeros(())
         pairs, prior = [pair for pair, _ in chosen], self.models.prior
@@ -134,11 +140,9 @@ class DualLosses:
             loss = loss - _GUESSED_WEIGHT * self.models.reconstruction(rebuilt).sum()
         return self.config.question_loop * loss
 
-    def program_loop(
-        self, tables: Sequence[Table], grammar: Grammar, objective: Objective, settings: ObjectiveConfig, random: Random
-    ) -> Tensor:
+    def program_loop(self, tables: Sequence[Table], grammar: Grammar, trainer: Trainer, random: Random) -> Tensor:
         """Program → question → program, and on to the answer. The generator learns by REINFORCE from both ends."""
-        config, models = self.config, self.models
+        config, models, objective, settings = self.config, self.models, trainer.objective, trainer.config.objective
         drawn = [(models.prior.draw(table, random), table) for table in tables]
         programs = [(program, table) for program, table in drawn if program]
         twins = math.ceil(len(programs) * _TWINS)
@@ -150,7 +154,8 @@ class DualLosses:
             item = self.parser.prepare(Graph(question, table, grammar))
             problems.append(Problem(item, answer_of(program, table), express(program, item)))
             pairs.append((item.graph, program))
-        rollout = attempt(score_memories(self.policy, problems), problems, objective, settings, interpret).rollout
+        tried = attempt(score_memories(self.policy, problems), problems, objective, settings, Judge())
+        rollout = in_context(tried, problems, trainer.progress, trainer.reference).rollout
         recovered = rollout.memory[:, 0].clamp(min=_FLOOR)
         sampled = rollout.rewards.mean(1)
         same_answer = rollout.mass + (1 - rollout.mass) * sampled if objective.samples == "outside" else sampled

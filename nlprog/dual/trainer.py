@@ -99,7 +99,7 @@ class DualTrainer(Trainer):
         if looping and config.dual.invents:
             random = Random(f"{config.seed} {step}")
             tables = random.choices(self._tables, k=round(config.dual.programs * config.stretch))
-            losses.append(self._losses.program_loop(tables, self._grammar, self.objective, config.objective, random))
+            losses.append(self._losses.program_loop(tables, self._grammar, self, random))
         return losses
 
     def _starting_models(self, unlabeled: Questions[Asked], stored: dict[str, Any] | None) -> QuestionModels:

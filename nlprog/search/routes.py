@@ -17,12 +17,13 @@ class Remembered(NamedTuple):
     program: str
     spans: tuple[tuple[Span, ...], ...]
     """For each step, where its literals stand in the question. A value may stand there twice."""
+    reward: float = 1.0
     route: Route = ()
 
     @classmethod
-    def of(cls, graph: Graph, route: Route) -> "Remembered":
+    def of(cls, graph: Graph, route: Route, reward: float = 1.0) -> "Remembered":
         moves = [graph.moves[index] for index in route]
-        return cls(" | ".join(str(move.step) for move in moves), tuple(move.spans for move in moves), route)
+        return cls(" | ".join(str(move.step) for move in moves), tuple(move.spans for move in moves), reward, route)
 
 
 def find_route(graph: Graph, stored: Remembered) -> Route | None:

@@ -8,6 +8,8 @@ from typing import NamedTuple, TypeVar
 
 import torch
 
+from nlprog.policy.device import cpu_capabilities
+
 T = TypeVar("T")
 
 
@@ -31,7 +33,7 @@ class Clock(list[Timing]):
 
 
 def hardware(device: torch.device) -> str:
-    cpu = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
+    cpu = cpu_capabilities().get("cpu_name") or platform.machine()
     name = torch.cuda.get_device_name(device) if device.type == "cuda" else cpu
     return f"{name}, torch {torch.__version__} with {torch.get_num_threads()} thread(s)"
 

@@ -4,7 +4,7 @@ import json
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import filelock
 import msgspec
@@ -12,8 +12,17 @@ import msgspec
 from executors.errors import InputError
 from nlprog.support.files import write_atomically
 
+T = TypeVar("T")
 Record: TypeAlias = dict[str, float]
 """A line of metrics.jsonl."""
+
+
+class Verdict(msgspec.Struct):
+    """A line of verdicts.jsonl: how a dev question fared in the last evaluation."""
+
+    id: str
+    table: int
+    right: bool
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,10 @@ class RunFolder:
     @property
     def unsolved_path(self) -> Path:
         return self.folder / "unsolved.jsonl"
+
+    @property
+    def verdicts_path(self) -> Path:
+        return self.folder / "verdicts.jsonl"
 
     @property
     def model_path(self) -> Path:
@@ -62,11 +75,14 @@ class RunFolder:
         write_atomically(self.metrics_path, "".join(json.dumps(r) + "\n" for r in records).encode())
 
     def metrics(self) -> list[Record]:
-        path = self.metrics_path
-        try:
-            return msgspec.json.Decoder(Record).decode_lines(path.read_bytes()) if path.exists() else []
-        except msgspec.DecodeError as error:
-            raise InputError(f"{path} is damaged: {error}") from None
+        return _read_lines(self.metrics_path, Record)
+
+    def write_verdicts(self, verdicts: list[Verdict]) -> None:
+        write_atomically(self.verdicts_path, msgspec.json.Encoder().encode_lines(verdicts))
+
+    def verdicts(self) -> list[Verdict]:
+        """None for a run without dev questions, or one of format 1."""
+        return _read_lines(self.verdicts_path, Verdict)
 
     def best(self) -> Record:
         """The record of the saved model: the first with the highest dev accuracy."""
@@ -78,3 +94,10 @@ class RunFolder:
     def _files(self) -> set[Path]:
         paths = self.folder.iterdir() if self.folder.exists() else ()
         return {path for path in paths if path.name not in (".lock", ".config.toml.partial")}
+
+
+def _read_lines(path: Path, shape: type[T]) -> list[T]:
+    try:
+        return msgspec.json.Decoder(shape).decode_lines(path.read_bytes()) if path.exists() else []
+    except msgspec.DecodeError as error:
+        raise InputError(f"{path} is damaged: {error}") from None

@@ -26,11 +26,20 @@ def upgrade_calibration(calibration: Stored) -> Stored:
     return calibration | {"weights": dict(zip(_unnamed()["calibration"], calibration["weights"], strict=True))}
 
 
+def upgrade_settings(settings: Stored) -> list[Stored]:
+    """Layers of settings, the later ones winning. In a run folder of format 1, MAPO always had its baseline."""
+    if settings.get("format") != 1:
+        return [settings]
+    objective = settings.get("objective")
+    is_mapo = not isinstance(objective, dict) or objective.get("name", "mapo") == "mapo"
+    return [{"objective": {"baseline": is_mapo}}, settings | {"format": 2}]
+
+
 def upgrade_checkpoint(checkpoint: Stored) -> Stored:
     """Format 1 describes no network, which is then built again from the run's settings, and holds routes for text."""
     if checkpoint["format"] >= 2:
         return checkpoint
-    memories: list[Any] = [[("", [], route) for route in routes] for routes in json.loads(checkpoint["memories"])]
+    memories: list[Any] = [[("", [], 1.0, route) for route in routes] for routes in json.loads(checkpoint["memories"])]
     upgraded: Stored = checkpoint | _unnamed()["model"] | {"network": None, "memories": json.dumps(memories)}
     if "dual" in checkpoint:
         upgraded["dual"] = checkpoint["dual"] | _unnamed()["generator"] | {"words": None}

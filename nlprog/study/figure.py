@@ -1,9 +1,10 @@
 """The figure that compares runs."""
 
 import io
+import math
 import re
 from collections.abc import Sequence
-from itertools import cycle
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -16,21 +17,26 @@ from matplotlib.lines import Line2D
 from executors.errors import InputError
 from nlprog.storage.runs import Record
 from nlprog.study.groups import Group
+from nlprog.study.looks import line_styles
 from nlprog.support.files import write_atomically
 
 FORMATS = (".png", ".svg", ".pdf")
-# Okabe and Ito's palette, less its yellow. Markers and dashes repeat what the colours say.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#56B4E9")
-_MARKERS = "osD^vPX"
-_USUAL_ORDER = ("mapo", "mml", "iml", "hard-em", "rl", "augmented")
-"""These keep their colours from figure to figure."""
-_DASHES = ("-", (0, (5, 2)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
 _PANELS = (
-    ("step", "dev/accuracy", "Training step", "Dev accuracy (%)"),
-    ("cpu_seconds", "dev/accuracy", "CPU-seconds, search included", "Dev accuracy (%)"),
-    ("step", "memory/mass", "Training step", "Memory's probability π(B) (%)"),
-    ("step", "memory/clipped", "Training step", "MAPO's clipped questions (%)"),
+    ("step", "dev/accuracy"),
+    ("cpu_seconds", "dev/accuracy"),
+    ("step", "memory/mass"),
+    ("step", "memory/clipped"),
 )
+_TITLES = {
+    "step": "Training step",
+    "cpu_seconds": "CPU-seconds, search included",
+    "dev/accuracy": "Dev accuracy (%)",
+    "dev/spurious": "Spurious programs (%)",
+    "memory/mass": "Memory's probability π(B) (%)",
+    "memory/coverage": "Questions with a memory (%)",
+    "memory/clipped": "MAPO's clipped questions (%)",
+}
+"""Any other metric goes by its name, and is drawn as it was logged."""
 _STYLE = {
     "font.size": 9,
     "axes.spines.top": False,
@@ -47,22 +53,40 @@ def check_format(path: Path) -> None:
         raise InputError(f"a figure's name must end in {', '.join(FORMATS)}, not {path.name!r}")
 
 
-def draw(groups: Sequence[Group], path: Path) -> None:
-    """Draw each group's mean, with a band from its lowest seed to its highest. An objective keeps one colour."""
+def draw(groups: Sequence[Group], path: Path, metrics: Sequence[str] = (), against: str = "step") -> None:
+    """Draw each group's mean, with a band from its lowest seed to its highest. A panel with no line is left out."""
     check_format(path)
     histories = [[run.metrics() for run in group.runs] for group in groups]
-    if not any(map(any, histories)):
+    logged = {name: None for seeds in histories for records in seeds for record in records for name in record}
+    if not logged:
         raise InputError("these runs have no metrics yet")
+    if unknown := [name for name in (*metrics, against) if name not in logged]:
+        raise InputError(f"these runs did not log {unknown[0]!r}; they have {', '.join(logged)}")
+
+    def is_shown(group: Group, seeds: list[list[Record]], y: str) -> bool:
+        """Every objective with a memory logs the clipping, which only MAPO does."""
+        is_idle = not metrics and y == "memory/clipped" and group.label.partition("+")[0] != "mapo"
+        return not is_idle and any(y in record for records in seeds for record in records)
+
+    wanted = [(against, name) for name in dict.fromkeys(metrics)] or [
+        (x.replace("step", against), y) for x, y in _PANELS
+    ]
+    panels = [(x, y) for x, y in dict.fromkeys(wanted) if any(map(is_shown, groups, histories, repeat(y)))]
+    panels = panels or [(against, "train/reward")]
+    across = len(panels) if len(panels) < 4 else 2
+    down = math.ceil(len(panels) / across)
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
-        figure = Figure(figsize=(8, 6.2 + 0.06 * len(groups)), layout="constrained")
-        styles = _styles(groups)
-        for letter, axes, (x, y, x_label, y_label) in zip("abcd", figure.subplots(2, 2).flat, _PANELS, strict=True):
+        figure = Figure(figsize=(max(8, 3.4 * across), 0.4 + 2.9 * down + 0.06 * len(groups)), layout="constrained")
+        styles = line_styles([group.label for group in groups])
+        for number, (x, y) in enumerate(panels):
+            axes = figure.add_subplot(down, across, number + 1)
             for group, seeds, style in zip(groups, histories, styles, strict=True):
-                if y != "memory/clipped" or group.label.partition("+")[0] == "mapo":
+                if is_shown(group, seeds, y):
                     _curve(axes, seeds, x, y, style)
-            axes.set(xlabel=x_label, ylabel=y_label)
+            axes.set(xlabel=_TITLES.get(x, x), ylabel=_TITLES.get(y, y))
             axes.set_xlim(left=0)
-            axes.set_title(f"({letter})", loc="left", fontweight="bold")
+            if len(panels) > 1:
+                axes.set_title(f"({chr(ord('a') + number)})", loc="left", fontweight="bold")
         labels = [re.sub(r"\+(?:[a-z]+\.)?", ", ", group.label) for group in groups]
         columns = max(1, min(5, 125 // (max(map(len, labels)) + 8)))
         handles = [Line2D([], [], **style) for style in styles]
@@ -72,20 +96,9 @@ def draw(groups: Sequence[Group], path: Path) -> None:
     write_atomically(path, image.getvalue())
 
 
-def _styles(groups: Sequence[Group]) -> list[dict[str, Any]]:
-    objectives = [group.label.partition("+")[0] for group in groups]
-    looks = dict(zip(dict.fromkeys([*_USUAL_ORDER, *objectives]), cycle(zip(_COLOURS, _MARKERS, strict=True))))
-    styles = []
-    for i, objective in enumerate(objectives):
-        (colour, marker), rank = looks[objective], objectives[:i].count(objective)
-        marker = _MARKERS[(_MARKERS.index(marker) + max(rank - 1, 0)) % len(_MARKERS)]
-        style = {"color": colour, "marker": marker, "linestyle": _DASHES[rank % len(_DASHES)]}
-        styles.append(style | {"markerfacecolor": "white" if rank else colour, "markersize": 4, "linewidth": 1.3})
-    return styles
-
-
 def _curve(axes: Axes, seeds: list[list[Record]], x: str, y: str, style: dict[str, Any]) -> None:
-    points = [[(record[x], 100 * record[y]) for record in _steady(records, y)] for records in seeds]
+    x_scale, y_scale = (100 if _TITLES.get(name, "").endswith("(%)") else 1 for name in (x, y))
+    points = [[(x_scale * r[x], y_scale * r[y]) for r in _steady(records, y) if x in r] for records in seeds]
     if points := [found for found in points if found]:
         length = min(map(len, points))  # A seed that is still running cuts its group short.
         xs, ys = np.array([found[:length] for found in points]).transpose(2, 0, 1)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import torch
 
-from executors.language.interpreter import interpret
 from nlprog.decoding.sampling import Sampler
 from nlprog.policy.network import Policy
 from nlprog.training.config import ObjectiveConfig
+from nlprog.training.judge import Judge
 from nlprog.training.objectives import OBJECTIVES, Objective, Rollout
 from nlprog.training.problem import Problem
 from nlprog.training.step import attempt, score_memories
@@ -38,6 +38,9 @@ ESTIMATORS = {
     "REINFORCE with baseline π(B), 2 samples": Estimator(
         Objective(_reinforce_with_mapos_baseline, samples="anywhere"), ObjectiveConfig()
     ),
+    "MAPO with baseline π(B), inside summed and 1 outside": Estimator(
+        OBJECTIVES["mapo"], ObjectiveConfig(min_weight=0, baseline=True)
+    ),
     "MAPO, 1 inside and 1 outside": _mapo(1, 1),
     "MAPO, inside summed and 1 outside": Estimator(OBJECTIVES["mapo"], ObjectiveConfig(min_weight=0)),
     **{f"MAPO, {n} inside and {SPLIT_SAMPLES - n} outside": _mapo(n, SPLIT_SAMPLES - n) for n in (1, 3, 5, 7, 9)},
@@ -65,7 +68,7 @@ def gradient_variances(policy: Policy, batches: Sequence[Sequence[Problem]], dra
 
 def _gradient(policy: Policy, sampler: Sampler, problems: Sequence[Problem], estimator: Estimator) -> torch.Tensor:
     objective, config = estimator
-    loss = objective.loss(attempt(sampler, problems, objective, config, interpret).rollout, config).sum()
+    loss = objective.loss(attempt(sampler, problems, objective, config, Judge()).rollout, config).sum()
     weights = [weight for weight in policy.parameters() if weight.requires_grad]
     gradients = torch.autograd.grad(loss, weights, retain_graph=True, materialize_grads=True)
     return torch.cat([gradient.flatten() for gradient in gradients])

@@ -1,30 +1,14 @@
-"""Runs grouped by their settings, seeds apart, and the table that sums each group up."""
+"""Runs grouped by their settings, seeds apart."""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
-from statistics import fmean, stdev
+from pathlib import Path
 from typing import NamedTuple
 
-from executors.errors import InputError
 from executors.values.printing import render
-from nlprog.study.variants import ABLATIONS
+from nlprog.study.variants import ABLATIONS, Variant
 from nlprog.training.config import Config, significant
 from nlprog.training.run import Run
-
-_LAST_LINES = 3
-_COLUMNS = {
-    "dev/accuracy": ("Dev accuracy, %", 100),
-    "dev/spurious": ("Spurious, %", 100),
-    "dev/perplexity": ("Perplexity", 1),
-    "dev/bleu": ("BLEU", 1),
-    "dev/round_trip": ("Round trip, %", 100),
-    "memory/coverage": ("In memory, %", 100),
-    "memory/mass": ("π(B), %", 100),
-    "cpu_seconds": ("CPU-seconds", 1),
-}
 
 
 class Group(NamedTuple):
@@ -55,25 +39,22 @@ def group_runs(runs: Sequence[Run]) -> list[Group]:
     return sorted(groups, key=lambda group: group.label.count("+"))
 
 
-def summary(groups: Sequence[Group]) -> tuple[str, str]:
-    """Markdown and CSV tables of each group's last figures: the mean over seeds, and the standard deviation."""
-    finals = [[_final(run) for run in group.runs] for group in groups]
-    keys = [key for key in _COLUMNS if any(key in runs[0] for runs in finals)]
-    lines = [["Objective", "Seeds", *(_COLUMNS[key][0] for key in keys)], ["---"] + ["---:"] * (len(keys) + 1)]
-    sheet = io.StringIO()
-    writer = csv.writer(sheet, lineterminator="\n")
-    writer.writerow(["objective", "seeds", *(f"{key} {figure}" for key in keys for figure in ("mean", "sd"))])
-    for group, runs in zip(groups, finals, strict=True):
-        line = [f"`{group.label}`", str(len(runs))]
-        row: list[object] = [group.label, len(runs)]
-        for key in keys:
-            values, scale = [run[key] for run in runs if key in run], _COLUMNS[key][1]
-            figures = ([fmean(values)] if values else []) + ([stdev(values)] if len(values) > 1 else [])
-            line.append(" ± ".join(f"{scale * figure:.{int(key != 'cpu_seconds')}f}" for figure in figures) or "–")
-            row += [*(round(figure, 5) for figure in figures), "", ""][:2]
-        lines.append(line)
-        writer.writerow(row)
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines), sheet.getvalue()
+def finished_groups(folder: Path, labels: Sequence[str]) -> list[Group]:
+    """The finished runs of a comparison, under these variants' names. A variant with none is left out."""
+    groups = []
+    for label in dict.fromkeys(labels):
+        seeds = (folder / Variant.parse(label).folder_name).glob("seed-*")
+        runs = [run for run in map(Run, seeds) if run.metrics() and run.is_finished({})]
+        groups.append(Group(label, sorted(runs, key=lambda run: run.config().seed)))
+    return [group for group in groups if group.runs]
+
+
+def unlabelled_differences(group: Group, first: Group) -> list[str]:
+    """The settings in which a group differs from the first, though neither's label says so."""
+    variants = [Variant.parse(label) for label in (group.label, first.label)]
+    named = {"objective.name", *(change.partition("=")[0] for variant in variants for change in variant.assignments)}
+    ours, theirs = _settings(group.runs[0].config()), _settings(first.runs[0].config())
+    return [f"{key}={_spell(value)}" for key, value in ours.items() if key not in named and theirs.get(key) != value]
 
 
 def _spell(value: object) -> str:
@@ -82,19 +63,3 @@ def _spell(value: object) -> str:
 
 def _settings(config: Config) -> dict[str, object]:
     return {key: value for key, value in significant(config).items() if key != "seed"}
-
-
-def _final(run: Run) -> dict[str, float]:
-    """Each metric's last value. The last evaluation is used, because picking the best would flatter noisy runs."""
-    records = run.metrics()
-    if not records:
-        raise InputError(f"{run.folder} has no metrics yet")
-    final = {key: value for record in records for key, value in record.items()}
-    if trained := [record for record in records if "memory/mass" in record]:
-        # The last line alone may cover only a few batches.
-        weights = [after["step"] - before["step"] for before, after in pairwise([{"step": 0.0}, *trained])][
-            -_LAST_LINES:
-        ]
-        for key in ("memory/coverage", "memory/mass"):
-            final[key] = fmean([record[key] for record in trained[-_LAST_LINES:]], weights)
-    return final

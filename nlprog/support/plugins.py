@@ -3,12 +3,15 @@
 import inspect
 import pkgutil
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from executors.errors import InputError
 from nlprog.support.files import digest
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def import_named(name: str, noun: str) -> Any:
@@ -22,6 +25,17 @@ def import_named(name: str, noun: str) -> Any:
         del sys.path[-1 - sys.path[::-1].index(folder)]
 
 
+def find_function(name: str, built_in: Mapping[str, F], noun: str) -> F:
+    """A plain name is always a built-in one, and a user's is `module:function`."""
+    if name in built_in:
+        return built_in[name]
+    if ":" not in name:
+        raise InputError(f"unknown {noun} {name!r}: choose from {', '.join(built_in)}, or give module:function")
+    if not callable(function := import_named(name, noun)):
+        raise InputError(f"the {noun} {name!r} is not a function")
+    return cast(F, function)
+
+
 def import_operators(modules: Iterable[str]) -> None:
     for module in modules:
         import_named(module, "operators")
@@ -29,5 +43,11 @@ def import_operators(modules: Iterable[str]) -> None:
 
 def code_digest(function: Callable[..., Any]) -> str:
     """A hash of the file that defines a function or, if there is none, as in a notebook, of its own code."""
-    file = getattr(inspect.getmodule(function), "__file__", None)
-    return digest([Path(file).read_bytes().splitlines() if file else inspect.unwrap(function).__code__.co_code])
+    if isinstance(function, partial):
+        return digest(
+            [code_digest(function.func), [code_digest(v) if callable(v) else v for v in function.keywords.values()]]
+        )
+    if file := getattr(inspect.getmodule(function), "__file__", None):
+        return digest([Path(file).read_bytes().splitlines()])
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    return digest([code and (code.co_code, [value for value in code.co_consts if not inspect.iscode(value)])])

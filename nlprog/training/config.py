@@ -15,6 +15,12 @@ from nlprog.training.dual_config import DualConfig
 
 class ObjectiveConfig(Settings, frozen=True):
     name: str = "mapo"
+    reward: str = "exact"
+    """A built-in reward, or module:function."""
+    options: dict[str, bool | int | float | str] = msgspec.field(default_factory=dict)
+    """Settings that belong to one objective: the parameters of its function, after the first two."""
+    baseline: bool = False
+    """Whether MAPO subtracts the memory's expected reward from every reward."""
     min_weight: Share = 0.1
     """MAPO's α, the floor on the memory's weight. 0 turns clipping off and leaves the gradient unbiased."""
     samples: Count = 2
@@ -75,7 +81,7 @@ class MixConfig(Settings, frozen=True):
 
 
 class Config(Settings, frozen=True):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     """The version of a run folder's config.toml and metrics.jsonl."""
     dataset: str = "demo"
     data: str = ""
@@ -116,7 +122,8 @@ def significant(config: Config) -> dict[str, Any]:
 
 def differences(old: Config, new: Config) -> Iterator[str]:
     before, after = significant(old), significant(new)
-    return (f"{key} was {before[key]!r} and is now {after[key]!r}" for key in before if before[key] != after[key])
+    changed = (key for key in before | after if before.get(key) != after.get(key))
+    return (f"{key} was {before.get(key)!r} and is now {after.get(key)!r}" for key in changed)
 
 
 def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -10,6 +10,7 @@ import msgspec
 
 from executors.errors import InputError
 from nlprog.data.catalog import dataset_names
+from nlprog.storage.upgrades import upgrade_settings
 from nlprog.support.resources import PACKAGED, resource
 from nlprog.support.settings import Settings
 from nlprog.training.config import Config
@@ -56,7 +57,7 @@ def _read_layers(source: str) -> list[dict[str, Any]]:
     parent = layer.pop("extends", None)
     if parent not in (None, *PRESETS):
         raise InputError(f"{source}: `extends` must be one of {', '.join(PRESETS)}")
-    return [*(_read_layers(parent) if parent else []), layer]
+    return [*(_read_layers(parent) if parent else []), *upgrade_settings(layer)]
 
 
 def _parse_assignment(assignment: str) -> dict[str, Any]:

@@ -6,6 +6,8 @@ from itertools import starmap
 from random import Random
 from typing import TypeAlias, cast
 
+from executors.matching import Answer
+from executors.rewards import exact
 from executors.tables.table import Table
 from nlprog.data.dataset import Example
 from nlprog.decoding.parser import Parser
@@ -18,6 +20,7 @@ from nlprog.search.linker import link_question
 from nlprog.search.routes import Remembered, find_route
 from nlprog.support.plugins import code_digest
 from nlprog.support.progress import notice, progress
+from nlprog.training.judge import Judge
 from nlprog.training.problem import Problem
 from nlprog.training.questions import Questions, Rebuilt
 from nlprog.training.search_cache import SearchCache
@@ -42,17 +45,26 @@ class Examples(Questions[Example]):
 
         return self._once(config, from_cache_or_anew)
 
-    def recall(self, stored: Sequence[Memory], config: SearchConfig) -> list[Memory]:
-        """The stored programs that can still be written and still give their answers.
+    def graded(self, memories: Sequence[Memory], judge: Judge) -> list[Memory]:
+        """The search's programs with their rewards. They all give the answer, but a reward may ask for more."""
+        if judge.reward is exact:
+            return list(memories)
+        triples = zip(self.graphs(), progress(self.items, "grade"), memories, strict=True)
+        return [rewarded(graph, [known.route for known in memory], e.answer, judge) for graph, e, memory in triples]
+
+    def recall(self, stored: Sequence[Memory], config: SearchConfig, judge: Judge) -> list[Memory]:
+        """The stored programs that can still be written and still earn a reward.
 
         If linking has changed, or an operator of the user's has, some may not. A question that loses all is searched.
         """
         memories, lost = [], 0
         for graph, example, memory in zip(self.graphs(), progress(self.items, "recall"), stored, strict=True):
             routes = dict.fromkeys(filter(None, (find_route(graph, known) for known in memory)))
-            kept = [route for route in routes if example.is_answered_by(graph.program(route))]
+            kept = rewarded(graph, routes, example.answer, judge)
             lost += len(memory) - len(kept)
-            memories.append(memory_of(graph, self._explore(graph, example, config) if memory and not kept else kept))
+            if memory and not kept:
+                kept = rewarded(graph, self._explore(graph, example, config), example.answer, judge)
+            memories.append(kept)
         if lost:
             notice(f"{lost:,} remembered programs no longer give their answers, and were dropped")
         return memories
@@ -64,15 +76,20 @@ class Examples(Questions[Example]):
         def trie(item: Input, memory: Memory) -> Trie:
             return Trie(Prefix(item), (known.route for known in memory))
 
+        def rewards(memory: Memory) -> list[float]:
+            return [known.reward for known in memory]
+
         def problem(position: int) -> Problem:
             item = inputs[position]
-            return Problem(item, self.items[position].answer, trie(item, memories[position]))
+            return Problem(
+                item, self.items[position].answer, trie(item, memories[position]), rewards(memories[position])
+            )
 
         if not self.keep:
             return Rebuilt(problem, len(inputs))
         key = parser.featurizer.key, tuple(tuple(known.route for known in memory) for memory in memories)
         tries = self._each(key, "remember", lambda i: trie(inputs[i], memories[i]))
-        return list(map(Problem, inputs, (example.answer for example in self.items), tries))
+        return list(map(Problem, inputs, (example.answer for example in self.items), tries, map(rewards, memories)))
 
     def shard(self, positions: Sequence[int], *, keep: bool) -> "Examples":
         """Some of them, to be prepared in another process."""
@@ -116,3 +133,7 @@ class Deletions(Examples):
 
 def memory_of(graph: Graph, routes: Iterable[Route]) -> Memory:
     return [Remembered.of(graph, route) for route in routes]
+
+
+def rewarded(graph: Graph, routes: Iterable[Route], answer: Answer, judge: Judge) -> Memory:
+    return [Remembered.of(graph, route, reward) for route in routes if (reward := judge(graph, route, answer)) > 0]

@@ -82,6 +82,8 @@ def _loop(trainer: Trainer, run: Run, log: Log, interrupted: threading.Event) ->
         if step in evaluations:
             best = max((record.get("dev/accuracy", -1.0) for record in log.records), default=-1.0)
             scores = trainer.evaluate()
+            if scores:
+                run.write_verdicts(trainer.verdicts)
             if not scores or scores["dev/accuracy"] > best:
                 trainer.save(run.model_path)
             record = log.write(step, step / trainer.steps_per_epoch, scores)

@@ -1,38 +1,33 @@
 """A training question with its answer and its memory."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
-from executors.errors import ProgramError
-from executors.language.interpreter import Executor
 from executors.matching import Answer
 from nlprog.encoding.inputs import Input
-from nlprog.encoding.tries import Prefix, Trie
+from nlprog.encoding.tries import Trie
 from nlprog.search.graph import Route
 
 
 @dataclass(slots=True)
 class Problem:
-    """A training question, its answer, and its memory: the programs known to give that answer."""
+    """A training question, its answer, and its memory: the programs known to earn a reward."""
 
     input: Input
     answer: Answer
     memory: Trie
+    rewards: list[float] = field(default_factory=list)
+    """One for each program of the memory. By default, all are 1."""
 
-    @classmethod
-    def of(cls, item: Input, answer: Answer, programs: Iterable[Route]) -> "Problem":
-        return cls(item, answer, Trie(Prefix(item), programs))
+    def __post_init__(self) -> None:
+        self.rewards = self.rewards or [1.0] * len(self.memory.programs)
 
-    def reward(self, route: Route, executor: Executor) -> float:
-        graph = self.input.graph
-        try:
-            return float(self.answer.matches(executor(graph.program(route), graph.table)))
-        except ProgramError:
-            return 0.0
+    def remember(self, log_probs: Sequence[float], found: Mapping[Route, tuple[float, float]], capacity: int) -> None:
+        """Add programs, each with its reward and log-probability. `log_probs` are those of the memory.
 
-    def remember(self, log_probs: Sequence[float], found: dict[Route, float], capacity: int) -> None:
-        """Add newly rewarded programs. A full memory drops its least likely ones."""
-        programs = dict(zip(self.memory.programs, log_probs, strict=False)) | found
+        A full memory drops those with the lowest reward and, among those, the least likely.
+        """
+        programs = {**dict(zip(self.memory.programs, zip(self.rewards, log_probs, strict=False), strict=True)), **found}
         kept = sorted(programs, key=programs.__getitem__, reverse=True)[:capacity]
         if set(kept) != set(self.memory.programs):
-            self.memory = self.memory.with_programs(kept)
+            self.memory, self.rewards = self.memory.with_programs(kept), [programs[route][0] for route in kept]

@@ -58,8 +58,9 @@ class Run(RunFolder):
         write_atomically(self.config_path, msgspec.toml.encode(config))
 
     def is_finished(self, fingerprints: dict[str, str]) -> bool:
+        """A model without a checkpoint counts: people delete those to save space."""
         checkpoint = self.checkpoint(fingerprints)
-        return bool(checkpoint and checkpoint["finished"])
+        return bool(checkpoint["finished"] if checkpoint else self.model_path.exists())
 
     def checkpoint(self, fingerprints: dict[str, str]) -> "Checkpoint | None":
         """The saved state, if there is one. It must come from the data and code that `fingerprints` describes."""
@@ -69,5 +70,8 @@ class Run(RunFolder):
             return None
         checkpoint = read_checkpoint(self.checkpoint_path)
         if changed := [name for name, mark in fingerprints.items() if checkpoint["data"].get(name, mark) != mark]:
-            raise InputError(f"cannot resume {self.folder}: the {' and the '.join(changed)} changed")
+            raise InputError(
+                f"cannot resume {self.folder}: the {' and the '.join(changed)} changed; "
+                "delete that run, or choose another --out"
+            )
         return checkpoint

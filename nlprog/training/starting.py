@@ -3,6 +3,7 @@
 import inspect
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -11,10 +12,10 @@ from nlprog.decoding.parser import Parser
 from nlprog.storage.checkpoints import Checkpoint
 from nlprog.storage.damage import loading
 from nlprog.storage.models import build_parser, describe_network, grammar_in, load_parser
+from nlprog.support.plugins import code_digest, import_named
 from nlprog.training.config import Config
 from nlprog.training.corpus import Corpus
 from nlprog.training.examples import Memory
-from nlprog.training.objectives import find_objective
 
 
 def starting_parser(config: Config, corpus: Corpus, checkpoint: Checkpoint | None) -> Parser:
@@ -38,7 +39,8 @@ def starting_parser(config: Config, corpus: Corpus, checkpoint: Checkpoint | Non
 
 def encode_memories(memories: Sequence[Memory]) -> str:
     """As text, and without the routes, which another release might number differently."""
-    return msgspec.json.encode([[(known.program, known.spans) for known in memory] for memory in memories]).decode()
+    stored = [[(known.program, known.spans, known.reward) for known in memory] for memory in memories]
+    return msgspec.json.encode(stored).decode()
 
 
 def stored_memories(checkpoint: Checkpoint) -> list[Memory]:
@@ -47,6 +49,12 @@ def stored_memories(checkpoint: Checkpoint) -> list[Memory]:
 
 
 def fingerprints(config: Config, corpus: Corpus) -> dict[str, str]:
-    """What a resumed run must find unchanged, besides its settings: its data, and an objective of the user's own."""
-    marks, name = corpus.fingerprints(config), config.objective.name
-    return marks | {"objective's code": inspect.getsource(find_objective(name).loss)} if ":" in name else marks
+    """What a resumed run must find unchanged, besides its settings: its data, and the user's objective and reward."""
+    marks = corpus.fingerprints(config)
+    for noun, name in (("objective", config.objective.name), ("reward", config.objective.reward)):
+        if ":" in name:
+            function = import_named(name, noun)
+            with suppress(OSError, TypeError):  # It is all that checkpoint 1 has, and not every callable has a source.
+                marks[f"{noun}'s code"] = inspect.getsource(function)
+            marks[f"{noun}'s module"] = code_digest(function)
+    return marks

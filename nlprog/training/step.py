@@ -1,6 +1,8 @@
 """One training step: score the memory, draw samples, take the objective's loss, and remember what was rewarded."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,15 +10,15 @@ import torch
 from torch import Tensor
 
 from executors.errors import InputError
-from executors.language.interpreter import Executor, interpret
 from nlprog.decoding.parser import Parser
 from nlprog.decoding.sampling import Sampler
 from nlprog.encoding.batch import Flags
 from nlprog.encoding.inputs import Input
-from nlprog.policy.device import send
+from nlprog.policy.device import mixed_precision, send
 from nlprog.policy.network import Policy
 from nlprog.search.graph import Route
 from nlprog.training.config import Config, ObjectiveConfig
+from nlprog.training.judge import Judge
 from nlprog.training.objectives import Objective, Rollout
 from nlprog.training.problem import Problem
 
@@ -29,14 +31,14 @@ class Attempt(NamedTuple):
 
 
 def attempt(
-    sampler: Sampler, problems: Sequence[Problem], objective: Objective, config: ObjectiveConfig, executor: Executor
+    sampler: Sampler, problems: Sequence[Problem], objective: Objective, config: ObjectiveConfig, judge: Judge
 ) -> Attempt:
     """Draw and reward the samples that the objective asks for."""
     inside_count, outside_count = config.split
     outside = objective.samples == "outside"
     scores, samples = sampler.scores, sampler.sample(outside_count if outside else config.samples, outside=outside)
     rewards = [
-        [problem.reward(route, executor) for route in routes] or [0.0] * samples.log_probs.shape[1]
+        [judge(problem.input.graph, route, problem.answer) for route in routes] or [0.0] * samples.log_probs.shape[1]
         for problem, routes in zip(problems, samples.routes, strict=True)
     ]
     inside = scores.log_probs.detach().softmax(1).nan_to_num()
@@ -44,8 +46,31 @@ def attempt(
         solved = inside.any(1, keepdim=True)
         drawn = torch.multinomial(torch.where(solved, inside, 1.0), inside_count, replacement=True)
         inside = torch.nn.functional.one_hot(drawn, inside.shape[1]).sum(1) * solved / inside_count
-    rollout = Rollout(scores.log_probs, samples.log_probs, send(rewards, inside.device), inside)
+    remembered = [problem.rewards + [1.0] * (inside.shape[1] - len(problem.rewards)) for problem in problems]
+    device = inside.device
+    rollout = Rollout(scores.log_probs, samples.log_probs, send(rewards, device), inside, send(remembered, device))
     return Attempt(rollout, samples.routes, scores.entropy + samples.entropy)
+
+
+def in_context(tried: Attempt, problems: Sequence[Problem], progress: float, reference: Policy | None) -> Attempt:
+    """The attempt, with the run's progress and with its programs' log-probabilities under a reference policy."""
+    rollout = replace(tried.rollout, progress=progress)
+    if reference:
+        pairs = list(zip(problems, tried.routes, strict=True))
+        tries = [p.memory.with_programs(dict.fromkeys([*p.memory.programs, *routes])) for p, routes in pairs]
+        with torch.no_grad(), mixed_precision(reference.device):
+            scores = Sampler(reference, [problem.input for problem in problems], tries).scores.log_probs
+        count = rollout.samples.shape[1]
+        places = [
+            [*map(t.programs.index, routes)] or [0] * count for t, routes in zip(tries, tried.routes, strict=True)
+        ]
+        rollout = replace(
+            rollout,
+            reference_memory=scores[:, : rollout.memory.shape[1]].masked_fill(~rollout.remembered, -torch.inf),
+            reference_samples=scores.gather(1, send(places, scores.device))
+            * send([[bool(routes)] for routes in tried.routes], scores.device),
+        )
+    return tried._replace(rollout=rollout)
 
 
 def score_memories(policy: Policy, problems: Sequence[Problem], inputs: Sequence[Input] = ()) -> Sampler:
@@ -84,7 +109,8 @@ def grow_memories(problems: Sequence[Problem], tried: Attempt, capacity: int) ->
     for problem, routes, memory, log_probs, rewards in zip(
         problems, tried.routes, rollout.memory.tolist(), rollout.samples.tolist(), rollout.rewards.tolist(), strict=True
     ):
-        if found := {route: p for route, p, reward in zip(routes, log_probs, rewards, strict=False) if reward}:
+        drawn = zip(routes, rewards, log_probs, strict=False)
+        if found := {route: (reward, log_prob) for route, reward, log_prob in drawn if reward > 0}:
             problem.remember(memory, found, capacity)
 
 
@@ -92,11 +118,8 @@ def step_metrics(tried: Attempt, loss: Tensor, config: ObjectiveConfig, objectiv
     rollout = tried.rollout
     sampled = rollout.rewards.mean(1)
     solved = rollout.remembered.any(1)
-    metrics = {
-        "train/loss": loss,
-        "train/reward": rollout.mass + (1 - rollout.mass) * sampled if objective.samples == "outside" else sampled,
-        "train/entropy": tried.entropy,
-    }
+    expected = rollout.memory_value + (1 - rollout.mass) * sampled if objective.samples == "outside" else sampled
+    metrics = {"train/loss": loss, "train/reward": expected, "train/entropy": tried.entropy, **rollout.metrics}
     if objective.memory:
         metrics |= {
             "memory/mass": rollout.mass,
@@ -105,7 +128,7 @@ def step_metrics(tried: Attempt, loss: Tensor, config: ObjectiveConfig, objectiv
             "memory/programs": rollout.remembered.sum(1),
         }
     means = torch.stack([values.detach().float().mean() for values in metrics.values()])
-    return dict(zip(metrics, means.tolist(), strict=True))
+    return {name: mean for name, mean in zip(metrics, means.tolist(), strict=True) if math.isfinite(mean)}
 
 
 def seed_step(*numbers: int) -> None:
@@ -114,11 +137,3 @@ def seed_step(*numbers: int) -> None:
     torch.default_generator.manual_seed(mixed)
     for generator in torch.cuda.default_generators:
         generator.manual_seed(mixed)
-
-
-def make_executor(name: str) -> Executor:
-    if name == "interpreter":
-        return interpret
-    from executors.sql import DuckDBExecutor
-
-    return DuckDBExecutor()

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import TypeAlias
 
@@ -19,9 +20,11 @@ from nlprog.storage.checkpoints import Checkpoint
 from nlprog.storage.damage import loading
 from nlprog.storage.models import describe_language, describe_network, save_calibration, save_parser
 from nlprog.storage.names import Renaming
+from nlprog.storage.runs import Verdict
 from nlprog.training.config import Config
 from nlprog.training.corpus import Corpus
 from nlprog.training.examples import Memory
+from nlprog.training.judge import Judge
 from nlprog.training.objectives import find_objective
 from nlprog.training.optimizer import Average, Optimizer
 from nlprog.training.problem import Problem
@@ -31,7 +34,7 @@ from nlprog.training.step import (
     Attempt,
     attempt,
     grow_memories,
-    make_executor,
+    in_context,
     objective_loss,
     score_memories,
     seed_step,
@@ -47,13 +50,17 @@ class Trainer:
 
     def __init__(self, config: Config, corpus: Corpus, device: torch.device, checkpoint: Checkpoint | None = None):
         self.config, self.corpus, train = config, corpus, config.train
-        self.objective = find_objective(config.objective.name)
-        self.executor = make_executor(config.executor)
+        self.objective = find_objective(config.objective)
+        self.judge = Judge.of(config)
         if train.threads:
             torch.set_num_threads(train.threads)
         torch.default_generator.manual_seed(config.seed)
         self.parser = starting_parser(config, corpus, checkpoint).to(device)
         self.policy = self.parser.policy.train()
+        self.reference = deepcopy(self.policy).eval().requires_grad_(False) if self.objective.reference else None
+        """The policy that the run started from, if the objective asks for it."""
+        if checkpoint:
+            self._restore_weights(checkpoint)
         self.problems = self._prepare(stored_memories(checkpoint) if checkpoint else None)
         self.dev = corpus.dev(self.parser.grammar)
         self._dev_inputs = self.dev.inputs(self.parser)
@@ -68,8 +75,14 @@ class Trainer:
         self.critic: Critic | None = None
         self._average = Average(self.policy, round(train.average_last * self.policy_steps))
         self._calibration = Calibration()
+        self.verdicts: list[Verdict] = []
+        """Of the last evaluation."""
         if checkpoint:
-            self._restore(checkpoint)
+            self._restore_progress(checkpoint)
+
+    @property
+    def progress(self) -> float:
+        return self.step / self.policy_steps
 
     def state(self) -> Checkpoint:
         return {
@@ -80,6 +93,7 @@ class Trainer:
             **describe_language(self.parser),
             "memories": encode_memories(self.problems.memories),
             "policy": self.policy.state_dict(),
+            "reference": self.reference.state_dict() if self.reference else None,
             "optimizer": self.optimizer.state_dict(),
             "average": self._average.state_dict(),
         }
@@ -122,6 +136,11 @@ class Trainer:
         predictions = list(map(choose, beams))
         programs = [prediction.program for prediction in predictions]
         self._calibration = Calibration.fit(beams, predictions, list(map(Example.is_answered_by, examples, programs)))
+        tables: dict[object, int] = {}
+        self.verdicts = [
+            Verdict(e.id, tables.setdefault(e.table, len(tables)), self.corpus.dataset.is_right(e, program))
+            for e, program in zip(examples, programs, strict=True)
+        ]
         return {f"dev/{name}": value for name, value in self.corpus.dataset.score("dev", examples, programs).items()}
 
     def close(self) -> None:
@@ -135,8 +154,8 @@ class Trainer:
         config, step, problems = self.config, self.step, self.problems.batch(self.step)
         with mixed_precision(self.policy.device):
             sampler = score_memories(self.policy, problems, shuffled(problems, config, step))
-            tried = attempt(sampler, problems, self.objective, config.objective, self.executor)
-        tried = self._revise(tried, problems)
+            tried = attempt(sampler, problems, self.objective, config.objective, self.judge)
+        tried = self._revise(in_context(tried, problems, self.progress, self.reference), problems)
         loss = objective_loss(tried.rollout, self.objective, config.objective)
         loss = loss - config.objective.entropy_weight * tried.entropy
         labels = used_operators(self.parser, problems, tried.rollout)
@@ -155,13 +174,20 @@ class Trainer:
         """Where a subclass may add losses, each summed over the batch."""
         return []
 
-    def _restore(self, checkpoint: Checkpoint) -> None:
+    def _restore_weights(self, checkpoint: Checkpoint) -> None:
         with loading("the checkpoint"):
-            renaming = Renaming(NAMED_WEIGHTS, checkpoint["layout"], self.policy.row_names)
-            self.step = checkpoint["step"]
-            self.policy.load_state_dict(renaming(checkpoint["policy"]))
+            self.policy.load_state_dict(self._renaming(checkpoint)(checkpoint["policy"]))
+            if self.reference:
+                self.reference.load_state_dict(self._renaming(checkpoint)(checkpoint["reference"]))
+
+    def _restore_progress(self, checkpoint: Checkpoint) -> None:
+        with loading("the checkpoint"):
+            self.step, renaming = checkpoint["step"], self._renaming(checkpoint)
             self.optimizer.load_state_dict(checkpoint["optimizer"], checkpoint["policy"], renaming)
             self._average.load_state_dict(renaming(checkpoint["average"]))
+
+    def _renaming(self, checkpoint: Checkpoint) -> Renaming:
+        return Renaming(NAMED_WEIGHTS, checkpoint["layout"], self.policy.row_names)
 
     def _peak_rate(self, name: str) -> float:
         pretrained = name.startswith("encoder.") and self.policy.config.encoder

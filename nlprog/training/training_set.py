@@ -5,9 +5,11 @@ from functools import cached_property
 from itertools import chain
 
 from nlprog.decoding.parser import Parser
+from nlprog.search.routes import Remembered
 from nlprog.training.batches import Batches
 from nlprog.training.config import Config
-from nlprog.training.examples import Examples, Memory, memory_of
+from nlprog.training.examples import Examples, Memory
+from nlprog.training.judge import Judge, find_reward
 from nlprog.training.objectives import find_objective
 from nlprog.training.problem import Problem
 
@@ -33,7 +35,8 @@ class TrainingSet:
         for position, problem in zip(self._batches[step], problems, strict=True):
             i, j = self._places[position]
             if [known.route for known in self._memories[i][j]] != problem.memory.programs:
-                changes[position] = self._memories[i][j] = memory_of(problem.input.graph, problem.memory.programs)
+                pairs = zip(problem.memory.programs, problem.rewards, strict=True)
+                changes[position] = self._memories[i][j] = [Remembered.of(problem.input.graph, *pair) for pair in pairs]
         return changes
 
     def replace(self, position: int, memory: Memory) -> None:
@@ -49,11 +52,12 @@ class TrainingSet:
 
 def starting_memories(sets: Sequence[Examples], config: Config, stored: Sequence[Memory] | None) -> list[Memory]:
     """Those of a checkpoint or, without one, those that the search finds."""
+    judge = Judge(find_reward(config))
     if stored is not None:
         pairs = zip(sets, _split(stored, sets), strict=True)
-        return [memory for examples, share in pairs for memory in examples.recall(share, config.search)]
-    if find_objective(config.objective.name).memory:
-        return [memory for examples in sets for memory in examples.search(config.search)]
+        return [memory for examples, share in pairs for memory in examples.recall(share, config.search, judge)]
+    if find_objective(config.objective).memory:
+        return [memory for examples in sets for memory in examples.graded(examples.search(config.search), judge)]
     return [[] for examples in sets for _ in examples.items]
 
 

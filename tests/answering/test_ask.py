@@ -3,6 +3,7 @@
 import gc
 import io
 import json
+import os
 import sqlite3
 import subprocess
 import sys
@@ -176,3 +177,23 @@ def test_a_height_in_a_question_is_read_as_its_column_is(model):
     frame = pd.DataFrame({"Name": ["Ann", "Bob", "Cy"], "Height": ["5 ft 9 in", "5 ft 11 in", "160 cm"]})
     questions = ["Who has a height over 5 ft 10 in?", "Who has a height of 5'9\"?", "Who has the lowest height?"]
     assert [result.answer for result in model.ask_many(frame, questions)] == [["Bob"], ["Ann"], ["Cy"]]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits a file's size as Linux does")
+@pytest.mark.parametrize("dialect", ["duckdb", "sqlite"])
+def test_saving_the_table_on_a_full_disk_gets_one_line_and_leaves_no_file(dialect, tmp_path):
+    import resource
+
+    (tmp_path / "t.csv").write_text("Name,Size\n" + "".join(f"n{i},{i}\n" for i in range(2000)))
+    command = [sys.executable, "-m", "nlprog.ask", "t.csv", "--save-db", "t.db", "--dialect", dialect]
+    done = subprocess.run(
+        command,
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1) and "cannot write t.db" in done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["t.csv"]

@@ -68,7 +68,7 @@ def test_compare_runs_every_objective_then_skips_what_is_finished(run, tiny, tmp
     run("compare", *flags)
     with (out / "results.csv").open() as file:
         rows = list(csv.DictReader(file))
-    assert [row["objective"] for row in rows] == ["mapo", "mml", "iml", "hard-em", "rl", "augmented"]
+    assert [row["objective"] for row in rows] == ["mapo", "mml", "iml", "hard-em", "rl", "grpo", "augmented"]
     finals = [Run(out / "mapo" / f"seed-{seed}").metrics()[-1]["dev/accuracy"] for seed in range(2)]
     assert float(rows[0]["dev/accuracy mean"]) == pytest.approx(sum(finals) / 2, abs=1e-5)
 
@@ -76,7 +76,14 @@ def test_compare_runs_every_objective_then_skips_what_is_finished(run, tiny, tmp
     again = run("compare", *flags, "--objectives", "mapo", "mapo+no-clipping+sampled")
     assert "1 of 4 runs are finished" in again.err
     assert Run(out / "mapo" / "seed-1").metrics()[-1]["dev/accuracy"] == finals[1]
-    assert "| `mapo+no-clipping+sampled` | 2 |" in again.out
+    assert "| `mapo+no-clipping+sampled` | 2 |" in again.out and "| `augmented` | 2 |" in again.out
+    assert ", ".join(f"{100 * final:.1f}" for final in finals) in again.out
+    with (out / "results.csv").open() as file:
+        first, second, *_ = csv.DictReader(file)
+    gap = float(second["dev/accuracy mean"]) - float(first["dev/accuracy mean"])
+    assert float(second["difference mean"]) == pytest.approx(gap, abs=1e-4)
+    assert float(first["dev/accuracy seed 1"]) == finals[1]
+    assert "choose another --out" in run.fails("compare", "--dataset=demo", "--objectives=mml+seed=0", "--out", out)
     groups = group_runs([Run(folder) for folder in sorted(out.glob("m*/*"), reverse=True)])
     assert [group.label for group in groups] == ["mml", "mapo", "mapo+no-clipping+sampled"]
 
@@ -100,6 +107,8 @@ def test_stratifying_lowers_the_gradients_variance(run, tiny):
         ("train --set train.epoch=2", "unknown field `epoch`"),
         ("train --set objective.min_weight=2", "objective.min_weight"),
         ("train --seed x", "--seed"),
+        (f"train --seed {10**30}", "seed"),
+        ("train --operators nowhere", "cannot import the operators 'nowhere'"),
         ("train --device abacus", "abacus"),
         ("train --resume", "needs --out"),
         ("train --resume --out typo", "no run to resume"),
@@ -144,7 +153,7 @@ def test_an_objective_of_your_own_trains_is_checked_and_is_not_resumed_once_edit
         return ["train", *tiny, "--objective", "mine:loss", "--resume", "--out"]
 
     assert "dev accuracy" in run(*define("-rollout.log_probs.sum(1)"), tmp_path / "run").out
-    assert "objective's code changed" in run.fails(*define("-2 * rollout.log_probs.sum(1)"), tmp_path / "run")
+    assert "objective's module changed" in run.fails(*define("-2 * rollout.log_probs.sum(1)"), tmp_path / "run")
     for body in ("None", "-rollout.log_probs.sum()", "-rollout.log_probs.detach().sum(1)"):
         assert "one loss per question" in run.fails(*define(body), tmp_path / "other")
         assert Run(tmp_path / "other").is_empty

@@ -11,9 +11,13 @@ import pytest
 import torch
 
 from nlprog.distributed import cluster as clusters
+from nlprog.distributed import connecting
 from nlprog.distributed.actor import draw_one
 from nlprog.distributed.learner import corrected
+from nlprog.policy.extras.config import ArchitectureConfig
+from nlprog.storage.models import load_parser
 from nlprog.training.run import Run
+from tests.conftest import doc_example
 from tests.training.test_resume import at_step, outcome
 
 pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="needs Ray")
@@ -21,19 +25,43 @@ pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="needs Ray")
 TWO_NODES = """
 import sys
 from ray.cluster_utils import Cluster
+from nlprog.distributed.connecting import without_dashboard_process
 cluster = Cluster()
-for _ in range(2):
-    cluster.add_node(num_cpus=1, include_dashboard=False)
+with without_dashboard_process():
+    for _ in range(2):
+        cluster.add_node(num_cpus=1, resources={"TPU": 0}, include_dashboard=False)
 print(cluster.address, flush=True)
 sys.stdin.read()
 cluster.shutdown()
+"""
+LOOPBACK = {"127.0.0.1", "::1", "::ffff:127.0.0.1", "localhost"}
+STUB = f"""
+import os, sys
+
+def note(kind, text):
+    with open(os.environ["CONTACTS"], "a") as file:
+        print(kind, text, file=file)
+
+def refuse_all_but_loopback(event, arguments):
+    if event == "socket.getaddrinfo":
+        host = arguments[0]
+    elif event in ("socket.connect", "socket.sendto") and isinstance(arguments[1], tuple):
+        host = arguments[1][0]
+    else:
+        return
+    if host not in {LOOPBACK | {None}}:
+        note("contacted", host)
+        raise ConnectionRefusedError
+
+note("started", " ".join(sys.orig_argv[1:3]))
+sys.addaudithook(refuse_all_but_loopback)
 """
 
 
 @pytest.fixture(scope="module")
 def address():
     """A cluster of two nodes with a CPU each, on loopback."""
-    os.environ.update(clusters._LOOPBACK_ONLY | clusters._SETTINGS)
+    os.environ.update(connecting._LOOPBACK_ONLY | connecting._SETTINGS)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", TWO_NODES], text=True, **pipes) as process:
         yield process.stdout.readline().strip()
@@ -124,7 +152,7 @@ def test_a_spread_comparison_needs_no_shared_disk_and_trains_as_one_process_does
 ):
     flags = [*tiny, "--objectives", "mml", "iml", "--seeds", 1, "--set=train.epochs=0.5"]
     run("compare", *flags, "--out", tmp_path / "alone")
-    connect = clusters.connect
+    connect = connecting.connect
 
     @contextmanager
     def without_the_data(*arguments):
@@ -151,7 +179,42 @@ def test_a_local_ray_listens_on_loopback_alone_and_explores_as_one_process_does(
     monkeypatch.setattr(clusters.Cluster, "spread", watched)
     alone, together = (run.json("explore", *tiny[:2], *flags) for flags in ([], ["--actors", 2]))
     assert alone | {"cpu_seconds": 0} == together | {"cpu_seconds": 0}
-    assert listening and listening <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert listening and listening <= LOOPBACK
+
+
+def test_a_private_ray_contacts_nothing_but_loopback_and_leaves_only_its_token_at_home(tiny, tmp_path):
+    """Every Python process that it starts has its requests stubbed out, and noted."""
+    for name in ("stub", "home"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "stub" / "sitecustomize.py").write_text(STUB)
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("RAY_")}
+    environment |= {"HOME": str(tmp_path / "home"), "CONTACTS": str(tmp_path / "contacts")}
+    environment["PYTHONPATH"] = os.pathsep.join([str(tmp_path / "stub"), *sys.path])
+    subprocess.run([sys.executable, "-m", "nlprog.explore", *tiny[:2], "--actors", "1"], env=environment, check=True)
+    lines = (tmp_path / "contacts").read_text().splitlines()
+    assert any("worker.py" in line for line in lines)
+    assert [line for line in lines if line.startswith("contacted") or "dashboard.py" in line] == []
+    assert {path.name for path in (tmp_path / "home").rglob("*") if path.is_file()} <= {"auth_token"}
+
+
+def test_actors_train_with_an_operator_of_the_users_own_and_every_architecture(run, tiny, median, tmp_path):
+    extras = [f"--set=policy.extras.{name}=1" for name in ArchitectureConfig.__struct_fields__]
+    run("train", *tiny, *extras, "--operators=my_operators", "--actors", 1, "--out", tmp_path / "run")
+    assert median in load_parser(tmp_path / "run").grammar.operators
+
+
+def test_actors_keep_graded_rewards_and_the_reference_policy(run, tiny, users_folder):
+    for page, name in (("objectives.md", "kl.py"), ("rewards.md", "brevity.py")):
+        (users_folder / name).write_text(doc_example(page, name))
+    flags = [
+        "--objective=kl:grpo_kl",
+        "--reward=brevity:short_f1",
+        "--set=objective.samples=8",
+        "--set=policy.dropout=0",
+    ]
+    run("train", *tiny, *flags, "--set=train.log_every=1", "--actors", 1, "--out", "run")
+    drift = [record["objective/kl"] for record in Run(users_folder / "run").metrics() if "objective/kl" in record]
+    assert drift[0] < 0.01 < drift[-1]
 
 
 def test_one_process_needs_no_ray_and_bad_flags_are_named(run, tiny, tmp_path, monkeypatch):

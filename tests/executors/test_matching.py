@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from executors import SetAnswer
-from executors.matching import canonicalize, normalize
+from executors.matching.items import canonicalize, normalize
 
 
 @pytest.mark.parametrize(

@@ -86,4 +86,14 @@ def test_runaway_queries_are_stopped_and_the_next_one_works(medals):
 def test_the_memory_limit_leaves_out_what_many_cores_would_map_at_the_start(medals, tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text("import mmap\nstacks = mmap.mmap(-1, 1 << 30, mmap.MAP_PRIVATE)")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    assert score_sql("SELECT COUNT(*) FROM data", medals, 5, Sandbox(megabytes=64)).reward == 1
+    assert score_sql("SELECT COUNT(*) FROM data", medals, 4, Sandbox(megabytes=64)).reward == 1
+
+
+@pytest.mark.parametrize(
+    "write",
+    ["DELETE FROM data", "UPDATE data SET Gold = 0", "INSERT INTO data (Gold) VALUES (9)"],
+)
+def test_the_engine_refuses_a_write_inside_a_select(write, medals):
+    for _ in range(2):  # A failure starts a new transaction, which must be read-only too.
+        assert score_sql(f"WITH x AS ({write} RETURNING 1) SELECT * FROM x", medals, 1).error
+    assert score_sql("SELECT COUNT(*), SUM(Gold) FROM data", medals, [[4, 14]]).reward == 1

@@ -86,3 +86,18 @@ def test_odd_questions_on_an_empty_table_still_get_a_program(question):
     with torch.no_grad():
         (prediction,) = predict(parser, [parser.prepare(Graph(question, Table(["\u200b"], []), Grammar()))])
     assert 0 < prediction.probability <= 1.001
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        transformers.T5Config(vocab_size=9, d_model=8, d_kv=4, d_ff=8, num_layers=1, num_heads=2),
+        transformers.BartConfig(vocab_size=9, d_model=16, encoder_layers=1, decoder_layers=1),
+        transformers.XLNetConfig(vocab_size=9, d_model=8, n_layer=1, n_head=2, d_inner=8),
+    ],
+    ids=lambda shape: shape.model_type,
+)
+def test_an_encoder_that_cannot_work_gets_one_line(shape, tmp_path):
+    transformers.AutoModel.from_config(shape).save_pretrained(tmp_path)
+    with pytest.raises(InputError, match=f"^cannot load the encoder .*: {shape.model_type} .*BERT.*$"):
+        Parser.untrained(msgspec.structs.replace(TINY, encoder=str(tmp_path)), Grammar(), [])

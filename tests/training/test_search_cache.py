@@ -54,5 +54,7 @@ def test_a_damaged_or_unwritable_cache_only_costs_the_search(train, tmp_path, mo
     train("first")
     stored().write_bytes(stored().read_bytes()[:100])
     assert train("damaged")
+    stored().write_text(json.dumps(json.loads(stored().read_text()) | {"routes": [[[99999]]]}))
+    assert train("wrong content")
     monkeypatch.setenv("NLPROG_CACHE", str(tmp_path / "tiny.toml"))
     assert train("unwritable")

@@ -4,10 +4,11 @@ import json
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import torch
 
+from executors.files.options import Options
 from nlprog.answering.loaded_table import LoadedTable
 from nlprog.answering.model import Model
 from nlprog.decoding.ensemble import Ensemble, Member
@@ -35,12 +36,21 @@ def load_ensemble(paths: Sequence[Path], device: torch.device) -> Ensemble:
     return Ensemble(members)
 
 
-def read(table: object, name: str | None = None, *, day_first: bool | None = None) -> LoadedTable:
-    """Read a path or a frame once, to ask about it many times. Later changes to it are not seen.
+def read(
+    table: object,
+    name: str | None = None,
+    *,
+    day_first: bool | None = None,
+    encoding: str | None = None,
+    totals: Literal["auto", "keep"] = "auto",
+    header: int | None = None,
+) -> LoadedTable:
+    """Read a table once, to ask about it many times. Later changes to it are not seen.
 
-    `name` picks a workbook's sheet or a database's table. `day_first` settles dates such as 01/02/2024.
+    `name` picks a workbook's sheet or a database's table. `day_first` settles dates such as 01/02/2024. With
+    `totals="keep"`, every row is data. `header` is the number of the row that names the columns.
     """
-    return LoadedTable(table, name, day_first=day_first)
+    return LoadedTable(table, Options(name, day_first, encoding, totals, header))
 
 
 def fit(

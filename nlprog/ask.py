@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from executors.errors import AmbiguousDates, InputError
-from nlprog.cli import CommandLine
+from nlprog.cli import CommandLine, table_options
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -25,11 +25,12 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def _ask(args: argparse.Namespace) -> None:
+    from executors.files.options import Options
     from nlprog.answering.loaded_table import LoadedTable
 
     if len(args.questions) > 2 and not any(" " in question for question in args.questions):
         raise InputError("put each question in quotes")
-    source = LoadedTable(args.table, args.table_name, day_first=args.day_first)
+    source = LoadedTable(args.table, Options(**table_options(args)))
     if args.save_db:
         from executors.sql.export import save_database
 

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from executors.errors import InputError
 from nlprog.support.plugins import import_operators
@@ -29,13 +29,16 @@ class CommandLine(argparse.ArgumentParser):
         self.add_argument("--data", type=Path, help="a benchmark's archive or folder, in place of the download")
 
     def add_table(self) -> None:
-        self.add_argument(
-            "table", type=Path, metavar="TABLE", help="CSV, TSV, Excel, Parquet, JSON Lines, DuckDB or SQLite"
-        )
+        self.add_argument("table", type=Path, metavar="TABLE", help="CSV, a workbook, Parquet, JSON, DuckDB or SQLite")
         self.add_argument("--table", dest="table_name", metavar="NAME", help="a workbook's sheet or a database's table")
         order = self.add_mutually_exclusive_group()
         order.add_argument("--day-first", action="store_true", default=None, help="01/02/2024 is in February")
         order.add_argument("--month-first", dest="day_first", action="store_false", help="01/02/2024 is in January")
+        self.add_argument(
+            "--encoding", metavar="NAME", help="a text file's encoding, such as cp1251 (default: detect it)"
+        )
+        self.add_argument("--totals", choices=("auto", "keep"), default="auto", help="keep counts total rows as data")
+        self.add_argument("--header", type=positive, metavar="ROW", help="the row that names the columns, from 1")
 
     def add_models(self) -> None:
         self.add_argument(
@@ -82,6 +85,13 @@ class CommandLine(argparse.ArgumentParser):
             self.error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         except KeyboardInterrupt:
             sys.exit(130)
+
+
+def table_options(args: argparse.Namespace) -> dict[str, Any]:
+    """What `add_table` collects, as `read_table` takes it."""
+    return {"name": args.table_name} | {
+        key: getattr(args, key) for key in ("day_first", "encoding", "totals", "header")
+    }
 
 
 def positive(text: str) -> int:

@@ -1,4 +1,4 @@
-"""Tables as people save them."""
+"""Tables as people save them: `formats` gives a sheet, `layout` finds its table, and `columns` reads its cells."""
 
 from executors.files.reading import read_table
 from executors.files.tidy import tidy_table

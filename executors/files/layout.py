@@ -1,110 +1,137 @@
-"""Finding the table in a sheet: below its title and above its footnotes."""
+"""Finding the table in a sheet: below its titles, above its footnotes, and without its comments."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
-from itertools import accumulate
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from executors.errors import InputError
-from executors.files.doubts import check_gap, check_header, is_amount
-from executors.files.sheet import MAX_CELL, Sheet
-from executors.files.spelling import is_figure, is_missing
-from executors.tables.column import PLACEHOLDERS
-from executors.tables.long.cells import Cells
+from executors.files.grid import GLANCE, Grid
+from executors.files.headers import Header, find_header, starts_a_table
+from executors.files.looks import Row, is_figure, width
+from executors.files.options import Options
+from executors.files.sheet import MAX_CELL, Sheet, listed, quoted
+from executors.tables.cells import Cells
+from executors.values.typed import Type
 
-BLANK = PLACEHOLDERS | {""}
-_TITLE_ROWS = 20
-_GLANCE = 200
-_FOOTNOTE = re.compile(r"(?:sources?|notes?|generated|exported)\b\W|[*†©]", re.IGNORECASE)
+_FOOTNOTE = re.compile(
+    r"(?:data |foot)?(?:sources?|notes?|key|legend) ?[:–-]|(?:generated|exported|printed|downloaded|last updated)\b"
+    r"|end of report|page \d+ of|copyright|[*†‡©]|#\s|\(\d+ rows?|\[\w\]\s",
+    re.IGNORECASE,
+)
 
 
-def find_table(sheet: Sheet) -> tuple[list[str], list[Cells], list[int]]:
-    """The header, the cells under it, and each column's position in the sheet."""
-    columns = list(map(_trimmed, sheet.columns))
-    filled = np.zeros(len(columns[0]) if columns else 0, bool)
-    for column in columns:
-        filled |= ~np.asarray(pc.is_in(column, pa.array(BLANK)))
-    filled[:1] |= sheet.typed is not None
-    (rows,) = filled.nonzero()
+class Layout(NamedTuple):
+    header: list[str]
+    columns: list[Cells]
+    types: list[Type]
+    row_numbers: NDArray[np.int64]
+    """Of each row in its sheet, from 1."""
+    notes: list[str]
 
-    def glance(positions: Any) -> list[tuple[str, ...]]:
-        return list(zip(*(column.take(positions).to_pylist() for column in columns), strict=True))
 
-    above: tuple[str, ...] = ()
-    if sheet.typed is None:
-        opening = glance(rows[:_TITLE_ROWS])
-        position = _header_position(opening)
-        rows, above = rows[position:], opening[position - 1] if position else ()
-        for row in reversed(glance(rows[2:][-_TITLE_ROWS:]) if len(columns) > 1 else []):
-            if any(row[1:]) or not _FOOTNOTE.match(row[0]):
-                break
-            rows = rows[:-1]
-    if len(rows) < 2:
-        raise InputError("it has a header but no rows" if len(rows) else "it is empty")
-    header, *first_rows = glance(rows[:_GLANCE])
-    if sheet.typed is None:
-        check_header(header, first_rows)
-        for gap in np.flatnonzero(np.diff(rows[1:]) > 1)[:_GLANCE] + 2:
-            check_gap(header, glance(rows[gap : gap + 3]), rows[gap] + 1)
-    if sheet.lengths is not None:
-        _check_lengths(columns, rows, sheet.lengths)
+def find_table(sheet: Sheet, options: Options) -> Layout:
+    columns = [_cleaned(column, is_typed=sheet.header is not None) for column in sheet.columns]
+    if sheet.header is not None:
+        if not (columns and len(columns[0])):
+            raise InputError("it has a header but no rows" if columns else "it is empty")
+        return Layout(sheet.header, list(map(Cells, columns)), sheet.types, np.arange(len(columns[0])) + 1, [])
 
-    repeats_header = np.full(len(filled), len(columns) > 1)
-    for name, column in zip(header, columns, strict=True):
-        repeats_header &= np.asarray(pc.equal(column, name))
-    rows = rows[1:][~repeats_header[rows[1:]]]
-    if sheet.typed is None and _continues_header(list(zip(*first_rows, strict=True))):
-        header, rows = _joined(header, first_rows[0]), rows[1:]
-    elif sum(map(bool, above)) > 1 and len(set(filter(None, header))) < sum(map(bool, header)):
-        # Headers that repeat under spanning ones, as in Units and Amount under each year.
-        header = _joined(accumulate(above, lambda left, own: own or left), header)
+    grid = Grid(columns)
+    names, start, lines = _header(grid, options.header)
+    titles, heading, rows = np.split(grid.rows, [start, start + lines])
+    rows, footnotes = np.split(rows, [len(rows) - _count_footnotes(grid.at(rows[-GLANCE:]), rows[-GLANCE:])])
+    comments = grid.comments(rows)
+    repeats = grid.copies(np.concatenate([titles, heading]), rows) if len(columns) > 1 else rows[:0]
+    rows = np.setdiff1d(rows, np.concatenate([comments, repeats]), assume_unique=True)
     if not len(rows):
         raise InputError("it has a header but no rows")
-    cells = [Cells(column.take(rows)) for column in columns]
-    used = [i for i, own in enumerate(cells) if header[i] or len(own.distinct) > 1 or own.at([0])[0]]
-    return [header[i] for i in used], [cells[i] for i in used], used
+    used = [i for i, name in enumerate(names) if name or grid.filled[i][rows].any()]
+    for place in (*_tables_below(grid, names, rows, repeats), *_tables_beside(grid, used, rows)):
+        raise InputError(f"a second table seems to start {place}; give each a file or a sheet of its own")
+    if sheet.lengths is not None:
+        _check_lengths(grid, rows, sheet.lengths, sheet.lengths[heading].max())
+
+    roles = {"a title": titles, "part of the header": heading[1:], "a repeated heading": repeats}
+    roles |= {"a comment": comments, "a footnote": footnotes}
+    notes = [_note(grid, positions, role) for role, positions in roles.items() if len(positions)]
+    cells = [Cells(columns[i].take(rows)) for i in used]
+    return Layout([names[i] for i in used], cells, [sheet.types[i] for i in used], rows + 1, notes)
 
 
-def _joined(tops: Iterable[str], unders: Iterable[str]) -> tuple[str, ...]:
-    return tuple(" ".join(dict.fromkeys(pair)).strip() for pair in zip(tops, unders, strict=True))
-
-
-def _trimmed(column: pa.Array) -> pa.Array:
+def _cleaned(column: pa.Array, *, is_typed: bool) -> pa.Array:
     if (pc.max(pc.binary_length(column)).as_py() or 0) > MAX_CELL:
         raise InputError(f"a cell is larger than {MAX_CELL >> 20} MiB")
-    data = column.buffers()[2].to_pybytes()
-    for odd, plain in (("\0", ""), ("\u00a0", " ")):  # No database stores NUL in text.
-        column = pc.replace_substring(column, odd, plain) if odd.encode() in data else column
-    return pc.utf8_trim_whitespace(column)
+    data = bytes(column.buffers()[2] or b"")
+    if b"\0" in data:  # No database stores NUL in text.
+        column = pc.replace_substring(column, "\0", "")
+    if is_typed:
+        return column
+    return pc.utf8_trim_whitespace(pc.replace_substring(column, "\u00a0", " ") if b"\xc2\xa0" in data else column)
 
 
-def _check_lengths(columns: list[pa.Array], rows: Any, lengths: Any) -> None:
-    width = lengths[rows[0]]
-    for column in columns[width:]:
-        for number in np.flatnonzero(pc.binary_length(column.take(rows)))[:1]:
-            raise InputError(f"row {number} has {lengths[rows[number]]} cells, but the header has {width}")
+def _header(grid: Grid, number: int | None) -> Header:
+    if not len(grid.rows):
+        raise InputError("it is empty")
+    if number is None:
+        return find_header(grid.at(grid.rows[:GLANCE]), (grid.rows[:GLANCE] + 1).tolist())
+    if number - 1 not in grid.rows:
+        raise InputError(f"row {number} is empty, and so cannot be the header")
+    return Header(grid.at([number - 1])[0], int(np.searchsorted(grid.rows, number - 1)), 1)
 
 
-def _header_position(rows: list[tuple[str, ...]]) -> int:
-    """The first row that fills most of the table's width, unless it holds data and a row of labels is above it."""
-    widths = [sum(map(bool, row)) for row in rows]
-    usual = max(Counter(widths).items(), key=lambda item: item[::-1], default=(0, 0))[0]
-    position = next((i for i, width in enumerate(widths) if 4 * width >= 3 * usual), 0)
-    if position and any(map(is_amount, rows[position])):
-        return position - 1
-    return position
+def _count_footnotes(rows: list[Row], positions: Any) -> int:
+    """They run to the end, from a marked line or a sentence on its own. Going up, the first row of data ends them."""
+    count, full = 0, max(map(width, rows), default=0)
+    longest_label = max((len(row[0]) for row in rows if width(row) > 1), default=0)
+    for i in reversed(range(1, len(rows))):
+        first, *rest = filter(None, rows[i])
+        is_apart, is_short = positions[i] > positions[i - 1] + 1, width(rows[i]) < full
+        has_figures = any(map(is_figure, rest))
+        is_marked = _FOOTNOTE.match(first) and (is_apart or (not has_figures and (is_short or ": " in first)))
+        is_long = len(first.split()) >= (3 if is_apart else 6) and len(first) > longest_label * (1 if is_apart else 2)
+        if (is_marked and (full > 1 or is_apart)) or (is_long and is_short and not rest):
+            count = len(rows) - i
+        elif has_figures or not is_short:
+            break
+    return count
 
 
-def _continues_header(columns: list[tuple[str, ...]]) -> bool:
-    """Whether the first row is a second line of headers or of units: words above every column of numbers."""
-    tops = [cells[0] for cells in columns if len(cells) > 2 and all(map(is_figure, cells[1:]))]
-    labels = [top for top in tops if not is_missing(top)]
-    if not labels or any(map(is_figure, labels)):
-        return False
-    # "DNF, DNF" beside a name is a row of data. Headers differ from each other, and units have no name beside them.
-    return len(set(labels)) > 1 or not next(cells for cells in columns if any(cells))[0]
+def _tables_below(grid: Grid, names: Row, rows: Any, repeats: Any) -> Iterator[str]:
+    """The same header under a title of its own, or another header."""
+    is_title = (grid.widths[rows] == 1) & (width(names) > 1)
+    above_repeats = np.searchsorted(rows, repeats[repeats > rows[0]]) - 1
+    for position in rows[above_repeats[is_title[above_repeats]]][:1]:
+        yield f"at row {position + 1}"
+    apart = (np.flatnonzero((np.diff(rows) > 1) | is_title[:-1])[:GLANCE] + 1).tolist()
+    opening = grid.at(rows[: GLANCE + 1])
+    for place in sorted({*apart, *range(1, min(len(rows), GLANCE))}):
+        before, after = max(place - 5, 0), place + 2
+        near = opening[before:after] if place < GLANCE else grid.at(rows[before:after])
+        if starts_a_table(names, near[: place - before], near[place - before :], is_apart=place in apart):
+            yield f"at row {rows[place] + 1}"
+
+
+def _tables_beside(grid: Grid, used: list[int], rows: Any) -> Iterator[str]:
+    """Beyond an empty column, and of another height."""
+    for split in np.flatnonzero(np.diff(used) > 1) + 1:
+        left, right = (np.any([grid.filled[i][rows] for i in side], axis=0) for side in (used[:split], used[split:]))
+        if 1 < split < len(used) - 1 and left[0] and right[0] and left[-1] != right[-1]:
+            yield f"in column {used[split] + 1}"
+
+
+def _check_lengths(grid: Grid, rows: Any, lengths: Any, expected: int) -> None:
+    for filled in grid.filled[expected:]:
+        for position in rows[filled[rows]][:1]:
+            raise InputError(f"row {position + 1} has {lengths[position]} cells, but the header has {expected}")
+
+
+def _note(grid: Grid, positions: Any, role: str) -> str:
+    text = quoted(next(filter(None, grid.at(positions[:1])[0])))
+    if len(positions) == 1:
+        return f"Row {positions[0] + 1} ({text}) was read as {role}, not as data."
+    return f"Rows {listed((positions + 1).tolist())} ({text}, …) were each read as {role}, not as data."

@@ -1,54 +1,78 @@
-"""A file or a frame as a table."""
+"""A file or an object as a table. To add a format, write its reader and list it here."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from executors.errors import InputError
-from executors.files import typed_files
-from executors.files.csv_table import read_csv
-from executors.files.excel import read_excel
-from executors.files.frames import from_frame
+from executors.files.formats.databases import is_connection, read_connection, read_duckdb, read_sqlite
+from executors.files.formats.frames import read_frame, read_parquet
+from executors.files.formats.records import read_json, read_json_lines, read_records
+from executors.files.formats.text import read_csv
+from executors.files.formats.workbooks import read_workbook
+from executors.files.options import Options
 from executors.files.sheet import MAX_BYTES, Sheet
 from executors.files.tidy import table_in
 from executors.tables.table import Table
 
-_UNREAD = dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers", ".html", ".pdf"), ".xlsx") | {".json": "JSON Lines"}
+
+class Format(NamedTuple):
+    read: Callable[[Path, Options], Sheet]
+    suffixes: str
+    has_tables: bool = False
+    """Whether --table chooses among several."""
+    magic: tuple[int, bytes] | None = None
+    """For a database, which may have any name and size: the bytes that it has at an offset."""
 
 
-def read_table(source: object, name: str | None = None, *, day_first: bool | None = None) -> Table:
-    """`source` is a path or a frame. `name` picks a workbook's sheet or a database's table."""
+CSV = Format(read_csv, ".csv .tsv")
+FORMATS = [
+    CSV,
+    Format(read_workbook, ".xlsx .xlsm .xlsb .xls .ods", has_tables=True),
+    Format(read_parquet, ".parquet .pq"),
+    Format(read_json, ".json", has_tables=True),
+    Format(read_json_lines, ".jsonl .ndjson"),
+    Format(read_duckdb, ".duckdb .ddb", has_tables=True, magic=(8, b"DUCK")),
+    Format(read_sqlite, ".sqlite .sqlite3", has_tables=True, magic=(0, b"SQLite format 3")),
+]
+_UNREAD = (".numbers", ".html", ".htm", ".xml", ".pdf")
+
+
+def read_table(
+    source: object,
+    name: str | None = None,
+    *,
+    day_first: bool | None = None,
+    encoding: str | None = None,
+    totals: Literal["auto", "keep"] = "auto",
+    header: int | None = None,
+) -> Table:
+    """`source` is a path, a frame, a list of dicts or a database connection. `Options` describes the rest."""
+    options = Options(name, day_first, encoding, totals, header)
     with blaming(source):
-        return table_in(read_sheet(source, name), day_first=day_first)
+        return table_in(read_sheet(source, options), options)
 
 
-def read_sheet(source: object, name: str | None) -> Sheet:
+def read_sheet(source: object, options: Options) -> Sheet:
+    if is_connection(source):
+        return read_connection(source, options)
+    if isinstance(source, list | tuple):
+        return read_records(source)
     if not isinstance(source, str | PathLike):
-        return from_frame(source)
+        return read_frame(source)
     path = Path(source)
     if not path.is_file():
         raise InputError("there is no such table")
-    suffix = path.suffix.lower()
-    with path.open("rb") as file:
-        opening = file.read(16)
-    if opening.startswith(b"SQLite format 3"):
-        return typed_files.read_sqlite(path, name)
-    if opening[8:12] == b"DUCK" and b"\0" in opening:
-        return typed_files.read_duckdb(path, name)
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"it is larger than {MAX_BYTES >> 30} GiB")
-    if not opening:
+    if not path.stat().st_size:
         raise InputError("it is empty")
-    if suffix in (".xlsx", ".xlsm"):
-        return read_excel(path, name)
-    if suffix in _UNREAD:
-        raise InputError(f"{suffix} files are not read; save it as {_UNREAD[suffix]} or CSV")
-    if name:
+    known = _format_of(path)
+    if not known.magic and path.stat().st_size > MAX_BYTES:
+        raise InputError(f"it is larger than {MAX_BYTES >> 30} GiB")
+    if options.name and not known.has_tables:
         raise InputError("--table goes with a workbook or a database")
-    if suffix in (".parquet", ".pq"):
-        return typed_files.read_parquet(path)
-    return typed_files.read_json_lines(path) if suffix in (".jsonl", ".ndjson") else read_csv(path)
+    return known.read(path, options)
 
 
 @contextmanager
@@ -56,5 +80,19 @@ def blaming(source: object) -> Iterator[None]:
     """Start any error about a table with its path."""
     try:
         yield
-    except InputError as error:
-        raise type(error)(f"{source if isinstance(source, str | PathLike) else 'the table'}: {error}") from None
+    except (InputError, UnicodeEncodeError) as error:
+        kind = type(error) if isinstance(error, InputError) else InputError
+        raise kind(f"{source if isinstance(source, str | PathLike) else 'the table'}: {error}") from None
+
+
+def _format_of(path: Path) -> Format:
+    """The name comes first: merely opening a database's file would release the locks that this process has on it."""
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in _UNREAD:
+        raise InputError(f"{suffix} files are not read; save it as .xlsx or CSV")
+    if named := next((known for known in FORMATS if suffix in known.suffixes.split()), None):
+        return named
+    with path.open("rb") as file:
+        opening = file.read(32)
+    marked = (known for known in FORMATS if known.magic and opening.startswith(known.magic[1], known.magic[0]))
+    return next(marked, CSV) if b"\0" in opening else CSV

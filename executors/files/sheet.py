@@ -1,18 +1,16 @@
-"""What every reader gives: columns of text, before titles, spellings and totals are dealt with."""
+"""What every reader gives: columns of text with their types, before the header and the totals are found."""
 
-import datetime
-from collections.abc import Iterable, Sequence
-from decimal import Decimal
-from itertools import islice, zip_longest
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from executors.errors import InputError
-from executors.tables.table import MAX_COLUMNS, cell_text
+from executors.tables.table import MAX_COLUMNS
+from executors.values.typed import Type
 
 MAX_ROWS = 10_000_000
 MAX_CELLS = 100_000_000
@@ -23,90 +21,53 @@ _CHUNK = 2000
 
 class Sheet(NamedTuple):
     columns: list[pa.Array]
-    """Strings without nulls. The header is among the rows."""
+    """Strings without nulls."""
+    types: list[Type]
+    header: list[str] | None = None
+    """Only a source with a schema has one, and all its rows are data. In any other, the header is among the rows."""
     european: bool = False
     """Whether 1,200 cannot be assumed to be above a thousand."""
-    typed: frozenset[int] | None = None
-    """For a source with a schema: the columns that hold real numbers. Its first row is then known to be its header."""
     lengths: NDArray[np.int64] | None = None
-    """How many cells each row had before it was padded."""
+    """For text: how many cells each row had before it was padded."""
+    notes: tuple[str, ...] = ()
 
 
 def from_rows(rows: Iterable[Sequence[str]], *, european: bool = False) -> Sheet:
     """Rows may differ in length. They are taken a few at a time, so that they are never all Python objects."""
-    chunks: list[list[pa.Array]] = []
-    lengths, remaining = list[int](), iter(rows)
+    chunks, lengths, width, remaining = [pa.array([], pa.string())], list[int](), 0, iter(rows)
     while chunk := list(islice(remaining, _CHUNK)):
-        size = len(lengths)
         lengths += map(len, chunk)
-        check_size(len(lengths), max(len(chunks), *lengths[size:]))
-        columns = list(zip_longest(*chunk, fillvalue=""))
-        chunks += ([pa.repeat("", size)] for _ in range(len(columns) - len(chunks)))
-        for own, cells in zip_longest(chunks, columns, fillvalue=("",) * len(chunk)):
-            own.append(pa.array(cells, pa.string()))  # type: ignore[union-attr]
-    return Sheet([pa.concat_arrays(own) for own in chunks], european, lengths=np.array(lengths, np.int64))
-
-
-def from_values(header: Sequence[object], columns: Sequence[pa.ChunkedArray | Sequence[object]]) -> Sheet:
-    """Columns of any type, from a database, a frame or a file with a schema."""
-    check_size(max(map(len, columns), default=0), len(columns))
-    texts, typed = [], set()
-    for position, (name, values) in enumerate(zip(header, columns, strict=True)):
-        cells, is_numeric = _arrow_text(values) if isinstance(values, pa.ChunkedArray) else _python_text(values)
-        texts.append(pa.concat_arrays([pa.array([value_text(name)]), cells]))
-        typed |= {position} if is_numeric else set()
-    return Sheet(texts, typed=frozenset(typed))
-
-
-def value_text(value: object) -> str:
-    """A typed value as a person would write it."""
-    if isinstance(value, datetime.datetime):
-        return value.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")
-    if isinstance(value, datetime.timedelta):
-        minutes, seconds = divmod(abs(value.total_seconds()), 60)
-        clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
-        return f"-{clock}" if value.days < 0 else clock
-    if isinstance(value, dict):
-        return ", ".join(map(value_text, value.values()))
-    if isinstance(value, Decimal):
-        return f"{value:f}" if value.is_finite() else ""
-    if isinstance(value, list | tuple):
-        return ", ".join(map(value_text, value))
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    return str(value).lower() if isinstance(value, bool) else cell_text(value)
+        check_size(len(lengths) - 1, width := max(width, *lengths[-len(chunk) :]))
+        chunks.append(pa.array(chunk, pa.list_(pa.string())).values)
+    cells, sizes = pa.concat_arrays([*chunks, pa.array([""])]), np.array(lengths, np.int64)
+    starts = sizes.cumsum() - sizes
+    columns = [cells.take(np.where(sizes > i, starts + i, len(cells) - 1)) for i in range(width)]
+    return Sheet(columns, [Type.TEXT] * width, european=european, lengths=sizes)
 
 
 def check_size(rows: int, columns: int) -> None:
-    limits = (("rows", rows - 1, MAX_ROWS), ("columns", columns, MAX_COLUMNS), ("cells", rows * columns, MAX_CELLS))
+    limits = (("rows", rows, MAX_ROWS), ("columns", columns, MAX_COLUMNS), ("cells", rows * columns, MAX_CELLS))
     for name, size, limit in limits:
         if size > limit:
             raise InputError(f"it has more than {limit:,} {name}")
 
 
-def _python_text(values: Sequence[object]) -> tuple[pa.Array, bool]:
-    kinds = set(map(type, values)) - {type(None)}
-    if kinds in ({str}, {float}):
-        return _arrow_text(pa.chunked_array([values]))
-    return pa.array(list(map(value_text, values)), pa.string()), kinds <= {int, float, Decimal}
+def choose(name: str | None, names: Collection[str], noun: str) -> str:
+    """One of a workbook's sheets, or of a database's tables."""
+    if not names:
+        raise InputError("it is empty")
+    if name in names or (name is None and len(names) == 1):
+        return name or next(iter(names))
+    problem = f"it has no {noun} {name!r}" if name else f"it has {len(names)} {noun}s"
+    raise InputError(f"{problem}; name one (--table): {', '.join(list(names)[:20])}")
 
 
-def _arrow_text(values: pa.ChunkedArray) -> tuple[pa.Array, bool]:
-    kind = values.type
-    if pa.types.is_dictionary(kind):
-        return _arrow_text(
-            pa.chunked_array(
-                [chunk.dictionary.cast(pa.string()).take(chunk.indices) for chunk in values.chunks], pa.string()
-            )
-        )
-    is_numeric = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
-    if pa.types.is_timestamp(kind):
-        text = pc.local_timestamp(values).cast(pa.string())
-        text = pc.replace_substring_regex(text, r"( 00:00:00)?(\.0+)?$", "")
-    elif is_numeric or pa.types.is_date(kind) or pa.types.is_boolean(kind) or "string" in str(kind).split("<")[0]:
-        text = values.cast(pa.string())
-    else:
-        return pa.array(list(map(value_text, values.to_pylist())), pa.string()), False
-    if pa.types.is_floating(kind):
-        text = pc.if_else(pc.is_finite(values.cast(pa.float64())), text, "")
-    return pc.fill_null(text, "").combine_chunks(), is_numeric
+def listed(items: Sequence[object], limit: int = 3) -> str:
+    """For a note."""
+    shown = [*map(str, items[:limit]), *([f"{len(items) - limit:,} more"] if items[limit:] else [])]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def quoted(text: str) -> str:
+    line = " ".join(text.split())
+    return f'"{line[:40]}…"' if len(line) > 40 else f'"{line}"'

@@ -70,6 +70,8 @@ class Operator:
     """Whether a filter keeps the rows that do not match."""
     tests_cells: bool = False
     """Whether a selection judges each row by its own cell, as a filter does."""
+    picks_extreme: bool = False
+    """Whether a selection keeps the rows with the highest or the lowest value, which may be all of them."""
     counts: bool = False
     """Whether an output's figures are counts."""
     keeps_unit: bool = False

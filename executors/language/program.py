@@ -5,6 +5,7 @@ import json
 import math
 import re
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cache
 from typing import Any
 
@@ -12,11 +13,13 @@ from executors.errors import ProgramError
 from executors.language.declaration import RANKS
 from executors.language.operator import OPERATORS, Operator, Role, find_operator
 from executors.tables.column import Kind, kinds_taking
+from executors.values.numbers import Exact, as_number
 from executors.values.printing import render
 from executors.values.types import Date, Literal, Phrase
 
 MAX_STEPS = 6
 _DATE = r"[0-9]{4}-(?:0[0-9]|1[0-2])-(?:[0-2][0-9]|3[01])"
+_DECIMAL = r"-?[0-9]{1,120}(?:\.[0-9]{1,120})?"
 MAX_RANK = 1_000_000_000
 MAX_TEXT = 5_000_000
 
@@ -98,6 +101,8 @@ def _fits(literal: Literal, expected: Any) -> bool:
 def _print_literal(literal: Literal) -> str:
     if isinstance(literal, Phrase):
         return f"phrase({_print_literal(literal.text)})"
+    if isinstance(literal, Exact):
+        return f'number("{literal!r}")'
     if isinstance(literal, Date):
         return f'date("{literal}")'
     return json.dumps(literal, ensure_ascii=False) if isinstance(literal, str) else render(literal)
@@ -117,7 +122,9 @@ def _parse_literal(node: ast.expr) -> Literal:
         case ast.Constant(str(text)):
             return text
         case ast.Constant(int(number) | float(number)) if not isinstance(number, bool) and number < 1e308:
-            return float(number)
+            return as_number(Decimal(number)) if isinstance(number, int) and number < 1e39 else float(number)
+        case ast.Call(ast.Name("number"), [ast.Constant(str(text))], []) if re.fullmatch(_DECIMAL, text):
+            return as_number(Decimal(text))
         case ast.UnaryOp(ast.USub(), ast.Constant() as size) if isinstance(value := _parse_literal(size), float):
             return -value
         case ast.Call(ast.Name("phrase"), [ast.Constant(str(text))], []):

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, Protocol, TypeAlias, TypeGuard
 
 from executors.matching.items import Item, canonicalize, distinct, normalize, predicted_item, typed_value
 from executors.matching.rows import ExpectedRows, Row
-from executors.values.numbers import NUMBER
 from executors.values.printing import render
+from executors.values.prose.numbers import NUMBER
 from executors.values.types import Denotation, Value
 
 Items: TypeAlias = str | float | Sequence[str | float | Sequence[str | float | None]]

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from executors.values.dates import DATE_PATTERNS, date_of
-from executors.values.numbers import NUMBER, number_of
 from executors.values.printing import render
+from executors.values.prose.dates import DATE_PATTERNS, date_of
+from executors.values.prose.numbers import NUMBER, number_of
 from executors.values.text import strip_accents
 from executors.values.types import Value
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from executors.matching.items import TOLERANCE, canonicalize, typed_value
-from executors.values.numbers import NUMBER, number_of
+from executors.values.prose.numbers import NUMBER, number_of
 from executors.values.text import strip_accents
 
 Row: TypeAlias = Sequence[Any]

@@ -38,7 +38,7 @@ def to_sql(
 ) -> str:
     if dialect not in DIALECTS:
         raise InputError(f"unknown SQL dialect {dialect!r}: choose from {', '.join(DIALECTS)}")
-    tree = compile_program(program, table, as_answer=as_answer)
+    tree = Schema.of(table).renamed_for(dialect, compile_program(program, table, as_answer=as_answer))
     # Nothing that is sorted is ever NULL. Asking for the dialect's own order keeps NULLS LAST out of the text.
     nulls = Dialect.get_or_raise(dialect).NULL_ORDERING
     for order in tree.find_all(exp.Ordered):

@@ -10,10 +10,12 @@ from sqlglot import exp
 from executors.language.operators import filters, selections
 from executors.sql.query import Node, Query, ascending, constant, descending, is_null
 from executors.sql.translations import TRANSLATIONS
-from executors.tables.column import PLACEHOLDERS, Column, Kind, spaced
+from executors.tables.column import Column, Kind, spaced
 from executors.tables.table import Table
+from executors.tables.traits import PLACEHOLDERS
 from executors.values.text import words
-from executors.values.types import Bound, Date, Literal, Phrase
+from executors.values.typed import Type
+from executors.values.types import Bound, Date, Literal, Moment, Phrase
 
 _Compare = Callable[[Any, Any], Any]
 _Order = Callable[[Node], exp.Ordered]
@@ -28,10 +30,11 @@ def _key_and_bound(query: Query, column: Column, bound: Bound) -> tuple[Node, No
     """The two sides of a comparison. Dates compare on the bound's known parts, if the cell knows the first of them."""
     key: Node = query.schema.key(column)
     if not isinstance(bound, Date):
-        return key, constant(bound)
+        return key, constant(bound, column.places)
     parts = bound.known
     start, end = _DATE_OFFSETS[parts.start], _DATE_OFFSETS[parts.stop] - 1
-    known = key if parts == slice(0, 3) else _substring(key, start, end)
+    has_times = isinstance(next(filter(None, column.keys), None), Moment)
+    known = key if parts == slice(0, 3) and not has_times else _substring(key, start, end)
     if any(date and not date[parts.start] for date in column.keys):
         lead_end = _DATE_OFFSETS[parts.start + 1] - 1
         known = exp.case().when(_substring(key, start, lead_end).neq(constant("0" * (lead_end - start))), known)
@@ -44,7 +47,9 @@ def _substring(text: Node, start: int, end: int) -> Node:
 
 def _matches(query: Query, column: Column, literal: Literal) -> Node:
     if isinstance(literal, str):
-        return query.schema.value(column).eq(constant(literal))
+        value = query.schema.value(column)
+        is_castable = not column.traits or column.traits.stored_as is Type.TEXT or column.by_value[literal]
+        return (value if is_castable else exp.cast(value, "TEXT")).eq(constant(literal))
     if isinstance(literal, Phrase):
         # Folded words hold only letters, digits and points, so nothing in the pattern needs escaping.
         return query.schema.words(column).like(constant(f"%{spaced(words(literal.text))}%"))
@@ -116,7 +121,9 @@ def _leading(order: _Order, query: Query, target: Column | Table, n: float) -> Q
 
 
 def _nth(order: _Order, query: Query, target: Column | Table, n: float) -> Query:
-    keys = _sorted_keys(order, query, target).distinct(distinct=isinstance(target, Column))
+    keys = _sorted_keys(order, query, target)
+    if isinstance(target, Column):  # With DISTINCT, some versions of SQLite lose the OFFSET if the key is fixed.
+        keys = keys.group_by(_key(query, target))
     return query.where(_key(query, target).eq(keys.limit(1).offset(int(n) - 1).subquery()))
 
 

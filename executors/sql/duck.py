@@ -2,17 +2,20 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import duckdb
 
+from executors.language.arithmetic import is_exact
 from executors.language.interpreter import bind
 from executors.language.operator import Gives
 from executors.language.program import Program
 from executors.sql.compiler import to_sql
 from executors.sql.schema import TABLE_NAME, Field, Schema
 from executors.tables.table import Table
-from executors.values.numbers import denoise
+from executors.values.numbers import as_number, denoise
+from executors.values.typed import Type, type_of, value_text
 from executors.values.types import Denotation, Duration, Value
 
 CLOSED_OFF: dict[str, Any] = {
@@ -50,7 +53,7 @@ class Packed(NamedTuple):
 
 
 def pack(fields: Sequence[Field]) -> Packed:
-    columns = [json.dumps(field.values, default=str) for field in fields]
+    columns = [json.dumps(field.values) for field in fields]
     return Packed([field.name for field in fields], [field.type for field in fields], columns)
 
 
@@ -70,15 +73,20 @@ def denotation_of(program: Program, table: Table, rows: Iterable[Sequence[Any]])
     """The rows that a program's SQL returned, in any dialect, as the interpreter would give them."""
     output = program.steps[-1]
     is_time = output.operator.keeps_unit and bind(output, table)[0].is_clock
-    is_computed = output.operator.gives is Gives.NUMBER and not output.operator.exact
+    columns = [table.column(name) for name in output.columns]
+    has_noise = output.operator.gives in (Gives.NUMBER, Gives.PAIRS) and not output.operator.exact
+
+    def cell(value: Any, *, is_computed: bool) -> Any:
+        if value is None or type_of(value) is not Type.NUMBER:
+            return None if value is None else value_text(value)
+        if isinstance(value, float) or not is_exact(*columns[-1:] if is_computed else columns[:1]):
+            return denoise(float(value)) if is_computed else float(value)
+        return as_number(Decimal(value))
 
     def value(row: Sequence[Any]) -> Value:
-        first = row[0] if row[0] is None or isinstance(row[0], str) else float(row[0])
-        if len(row) == 2 and first is not None:
-            return first, None if row[1] is None else denoise(float(row[1]))
-        if not isinstance(first, float):
-            return first
-        number = denoise(first) if is_computed else first
-        return Duration(number) if is_time else number
+        if len(row) == 2:
+            return cell(row[0], is_computed=False), cell(row[1], is_computed=True)
+        first = cell(row[0], is_computed=has_noise)
+        return Duration(first) if is_time and isinstance(first, float) else first
 
     return tuple(map(value, rows))

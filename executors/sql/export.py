@@ -14,7 +14,7 @@ from executors.sql.duck import CLOSED_OFF
 from executors.sql.schema import TABLE_NAME, Schema
 from executors.tables.table import Table
 
-_TYPES = {"TEXT": pa.string(), "DOUBLE": pa.float64(), "BIGINT": pa.int64()}
+_TYPES = {"DOUBLE": pa.float64(), "BIGINT": pa.int64()}
 
 
 def check_target(path: Path) -> None:
@@ -37,7 +37,10 @@ def save_database(table: Table, path: Path, dialect: str) -> None:
                     f"INSERT INTO {TABLE_NAME} VALUES ({', '.join('?' * len(schema.fields))})", schema.rows()
                 )
         else:
-            columns = {str(i): pa.array(field.values, _TYPES[field.type]) for i, field in enumerate(schema.fields)}
+            columns = {
+                str(i): pa.array(field.values, _TYPES.get(field.type, pa.string()))
+                for i, field in enumerate(schema.fields)
+            }
             with duckdb.connect(partial, config=CLOSED_OFF) as connection:
                 connection.execute(schema.create_statement()).from_arrow(pa.table(columns)).insert_into(TABLE_NAME)
                 connection.execute("CHECKPOINT")  # Closing would do it too, but would not report a failure.

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 from sqlglot import exp
 
+from executors.language.arithmetic import PLACES, is_exact
 from executors.language.operators import groups, outputs
-from executors.language.operators.outputs import PLACES
 from executors.sql.query import Node, Query, ascending, constant
 from executors.sql.translations import TRANSLATIONS
 from executors.tables.column import Column
@@ -71,11 +71,12 @@ def _headers(aggregate: _Aggregate, query: Query, *targets: Column | Table) -> e
     columns: Sequence[Column] = query.table.series if isinstance(targets[0], Table) else targets  # type: ignore[assignment]
     if not columns:
         return exp.select(exp.null()).where(exp.false())
+    comparable = exp.Expr.copy if is_exact(*columns) else _rounded
     sums: list[exp.Query] = [
         query.select(
             exp.convert(place).as_("place"),
             constant(column.name).as_("header"),
-            _rounded(_of(exp.Sum, query, column)).as_("total"),
+            comparable(_of(exp.Sum, query, column)).as_("total"),
         )
         for place, column in enumerate(dict.fromkeys(columns), 1)
     ]
@@ -105,7 +106,9 @@ def _by(aggregate: _Aggregate | None, query: Query, column: Column, *of: Column)
 def _best_groups(
     extreme: _Aggregate, aggregate: _Aggregate | None, query: Query, column: Column, *of: Column
 ) -> exp.Select:
-    figure = _rounded(_figure(aggregate, query, of)) if aggregate else _count()
+    figure = _figure(aggregate, query, of)
+    if aggregate is exp.Avg or not is_exact(*of):
+        figure = _rounded(figure)
     figures = _groups(query, column, figure.as_("figure")).subquery("grouped")
     best = exp.select(extreme(this=exp.column("figure"))).from_(figures).subquery()
     return _groups(query, column, query.schema.value(column)).having(figure.eq(best)).order_by(_first_row(query))

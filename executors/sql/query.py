@@ -8,10 +8,10 @@ from sqlglot import exp
 from executors.sql.schema import TABLE_NAME, Schema
 from executors.tables.column import Column
 from executors.tables.table import Table
+from executors.values.numbers import FLOAT_DIGITS, MAX_DIGITS, WIDE, as_decimal
 from executors.values.printing import render
 
 Node: TypeAlias = exp.Expr
-_MAX_DECIMAL_DIGITS = 15
 
 
 @dataclass(frozen=True)
@@ -46,13 +46,15 @@ class Query:
         return self.where(is_null(self.schema.key(column)).not_()) if None in column.keys else self
 
 
-def constant(value: str | float) -> Node:
+def constant(value: str | float, places: int | None = None) -> Node:
+    """`places` are those of an exact column that a number is compared with."""
     if isinstance(value, str):
         return exp.Literal.string(value)
-    text = render(abs(value))
-    # DuckDB reads digits as a DECIMAL, and converting a long one to DOUBLE can miss by a bit.
-    if "e" not in text and len(text.replace(".", "")) > _MAX_DECIMAL_DIGITS:
-        text += "e0"
+    text, digits = render(abs(value)), as_decimal(abs(value)).normalize(WIDE)
+    if places is not None and -int(digits.as_tuple().exponent) <= places and digits.adjusted() + places < MAX_DIGITS:
+        text = f"{digits:f}"
+    elif "e" not in text and len(text.replace(".", "")) > FLOAT_DIGITS:
+        text += "e0"  # DuckDB reads digits as a DECIMAL, and converting a long one to DOUBLE can miss by a bit.
     number = exp.Literal(this=text, is_string=False)
     return exp.Neg(this=number) if value < 0 else number
 

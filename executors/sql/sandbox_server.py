@@ -13,6 +13,7 @@ import msgspec
 
 from executors.errors import ProgramError
 from executors.sql.duck import CLOSED_OFF, Packed, load
+from executors.values.numbers import Exact, as_number
 
 MAX_ROWS = 100_000
 MAX_REPLY = 32 << 20
@@ -98,6 +99,8 @@ def _plain(value: object) -> object:
     """What JSON can carry."""
     if value is None or isinstance(value, str | int):
         return value
+    if isinstance(value, Decimal) and isinstance(as_number(value), Exact):
+        return str(value)
     if isinstance(value, float | Decimal):
         return float(value) if abs(float(value)) < float("inf") else str(value)
     if isinstance(value, datetime.timedelta):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from sqlglot import exp
@@ -10,10 +10,17 @@ from sqlglot import exp
 from executors.tables.column import Column, Kind
 from executors.tables.parts import Part
 from executors.tables.table import Table, unique_names
+from executors.values.numbers import MAX_DIGITS, as_decimal
+from executors.values.typed import Type
 
 TABLE_NAME = "data"
+MAX_FIELDS = 1600
+"""PostgreSQL's limit, and below SQLite's. A helper beyond it is spelled out in the query that needs it."""
 _MAX_NAME_BYTES = 63
 """PostgreSQL cuts longer names short, and would confuse two that start alike."""
+_POSTGRES_NAMES = ("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid")
+"""Every table has these there."""
+E = TypeVar("E", bound=exp.Expr)
 
 
 class Field(NamedTuple):
@@ -24,6 +31,7 @@ class Field(NamedTuple):
 
     @property
     def values(self) -> list[Any]:
+        """Numbers, text and None. Exact decimals and typed values are text, which every database casts."""
         return self.read()
 
 
@@ -37,13 +45,14 @@ class Schema:
                 wanted[column, "key"] = Field(f"{column.name} (date)", "TEXT", partial(_dates, column))
             elif column.kind is Kind.MEASURE and Part.NUMBER not in parts:
                 unit = "seconds" if column.is_clock else "number"
-                wanted[column, "key"] = Field(f"{column.name} ({unit})", "DOUBLE", partial(getattr, column, "keys"))
+                wanted[column, "key"] = _number_field(f"{column.name} ({unit})", column)
         for column in (*table.columns, *table.parts_by_name.values()):
             if column.kind is not Kind.NUMBER:
                 wanted[column, "words"] = Field(f"{column.name} (words)", "TEXT", partial(_words, column))
 
         names = unique_names(_shorten(field.name) for field in wanted.values())
-        self.fields = [field._replace(name=name) for field, name in zip(wanted.values(), names, strict=True)]
+        fields = [field._replace(name=name) for field, name in zip(wanted.values(), names, strict=True)]
+        self.fields, self._unstored = fields[:MAX_FIELDS], {field.name: field for field in fields[MAX_FIELDS:]}
         self._names = dict(zip(wanted, names, strict=True))
         for column, parts in zip(table.columns, table.parts, strict=True):
             if Part.NUMBER in parts:
@@ -56,31 +65,45 @@ class Schema:
 
     def create_statement(self, dialect: str = "duckdb") -> str:
         columns = [
-            exp.ColumnDef(this=exp.to_identifier(field.name, quoted=True), kind=exp.DataType.build(field.type))
+            exp.ColumnDef(this=exp.to_identifier(field.name, quoted=True), kind=_type(field.type, dialect))
             for field in self.fields
         ]
-        return exp.Create(kind="TABLE", this=exp.Schema(this=exp.table_(TABLE_NAME), expressions=columns)).sql(dialect)
+        statement = exp.Create(kind="TABLE", this=exp.Schema(this=exp.table_(TABLE_NAME), expressions=columns))
+        return self.renamed_for(dialect, statement).sql(dialect)
+
+    def renamed_for(self, dialect: str, tree: E) -> E:
+        """The tree, in which a column such as xmin has become "xmin (2)" if the dialect reserves its name."""
+        if dialect == "postgres" and any(field.name in _POSTGRES_NAMES for field in self.fields):
+            names = unique_names([*(field.name for field in self.fields), *_POSTGRES_NAMES])[len(self.fields) :]
+            for identifier in tree.find_all(exp.Identifier):
+                if identifier.name in _POSTGRES_NAMES:
+                    identifier.set("this", names[_POSTGRES_NAMES.index(identifier.name)])
+        return tree
 
     def rows(self) -> list[tuple[Any, ...]]:
         """The rows to insert, with a value for each of `fields`."""
         return list(zip(*(field.values for field in self.fields), strict=True))
 
-    def row_id(self) -> exp.Column:
+    def row_id(self) -> exp.Expr:
         """The row's position, from 1."""
         return self._column("row")
 
-    def value(self, column: Column) -> exp.Column:
+    def value(self, column: Column) -> exp.Expr:
         return self._column(column)
 
-    def key(self, column: Column) -> exp.Column:
+    def key(self, column: Column) -> exp.Expr:
         """What the column is ordered by: a number, or a date as yyyy-mm-dd with zeros for unknown parts."""
         return self._column(column if column.kind is Kind.NUMBER else (column, "key"))
 
-    def words(self, column: Column) -> exp.Column:
+    def words(self, column: Column) -> exp.Expr:
         return self._column((column, "words"))
 
-    def _column(self, key: object) -> exp.Column:
-        return exp.column(self._names[key], quoted=self._names[key] != "row_id")
+    def _column(self, key: object) -> exp.Expr:
+        name = self._names[key]
+        if not (field := self._unstored.get(name)):
+            return exp.column(name, quoted=name != "row_id")
+        cases = [exp.If(this=exp.convert(i), true=exp.convert(value)) for i, value in enumerate(field.values, 1)]
+        return exp.cast(exp.Case(this=self.row_id(), ifs=cases) if cases else exp.null(), field.type)
 
 
 _SCHEMAS = WeakKeyDictionary[Table, Schema]()
@@ -101,7 +124,24 @@ def plain_fields(table: Table) -> list[Field]:
 
 
 def _value_field(column: Column) -> Field:
-    return Field(column.name, "DOUBLE" if column.kind is Kind.NUMBER else "TEXT", lambda: column.values)
+    if column.kind is Kind.NUMBER:
+        return _number_field(column.name, column)
+    return Field(column.name, (column.traits.stored_as if column.traits else Type.TEXT).value, lambda: column.values)
+
+
+def _number_field(name: str, column: Column) -> Field:
+    if column.places is None:
+        return Field(name, "DOUBLE", lambda: [key and float(key) for key in column.keys])
+    is_small = column.traits and column.traits.digits <= 18
+    if is_small and not column.places:
+        return Field(name, "BIGINT", lambda: [None if key is None else int(as_decimal(key)) for key in column.keys])
+    kind = f"DECIMAL({18 if is_small else MAX_DIGITS}, {column.places})"
+    return Field(name, kind, lambda: [None if key is None else f"{as_decimal(key):f}" for key in column.keys])
+
+
+def _type(name: str, dialect: str) -> exp.DataType:
+    """SQLite keeps booleans, dates and times as text."""
+    return exp.DataType.build("TEXT" if dialect == "sqlite" and name in Type.__members__ else name)
 
 
 def _dates(column: Column) -> list[str | None]:

@@ -3,21 +3,19 @@
 import re
 import sys
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from enum import IntEnum
 from functools import cached_property
 from itertools import compress, count, repeat
 from typing import Any
 
 from executors.tables.rows import Index, Rows, bitset, pick
-from executors.values.dates import first_date, is_day_first
-from executors.values.numbers import NUMBER, first_number, is_plain_number
+from executors.tables.traits import PLACEHOLDERS, Traits, is_missing
+from executors.values.prose.dates import first_date, is_day_first
+from executors.values.prose.numbers import NUMBER, first_number, is_plain_number
+from executors.values.prose.units import in_one_unit
 from executors.values.text import words
 from executors.values.types import Bound, Date, Literal, Phrase, Value
-from executors.values.units import in_one_unit
-
-PLACEHOLDERS = frozenset({"-", "--", "–", "—", "−", "?", "n/a", "N/A"})
-"""Cells that stand for "nothing here"."""
 
 
 class Kind(IntEnum):
@@ -25,9 +23,9 @@ class Kind(IntEnum):
     NUMBER = 1
     """Every filled cell is a plain number, and the column holds numbers."""
     MEASURE = 2
-    """Text that is ordered and added by the first number in each cell, such as "12 km" or "3:02"."""
+    """Text that is ordered and added by each cell's number, such as "12 km" or "3:02"."""
     DATE = 3
-    """Text that is ordered by the first date in each cell."""
+    """Text that is ordered by each cell's date."""
 
 
 NUMERIC = frozenset({Kind.NUMBER, Kind.MEASURE})
@@ -36,18 +34,30 @@ _TEXTUAL = frozenset(Kind) - {Kind.NUMBER}
 
 
 class Column:
+    """A reader gives it its kind, keys and traits. Without one, a cell's first number or date is its key."""
+
+    traits: Traits | None = None
+
     def __init__(self, name: str, cells: Sequence[str], body: Rows, kind: Kind | None = None) -> None:
         self.name = name
         self.cells = cells
         """The text of each cell; "" when empty."""
         self.body = body
         """The table's rows, less its total rows."""
-        self.formatted: Mapping[str, Bound] = {}
-        """Each cell's key, where a reader has recognised the column's format. Set it before anything is read."""
-        self.day_first: bool | None = None
-        """The order of day and month, where a reader has settled it."""
         self._kind = kind
         self._date_indexes: dict[tuple[int, int], Index] = {}
+
+    def with_keys(self, keys: list[Any], traits: Traits | None) -> "Column":
+        column = Column(self.name, self.cells, self.body, self.kind)
+        column.keys, column.traits = keys, traits
+        return column
+
+    def subset(self, rows: Rows) -> "Column":
+        column = Column(self.name, self.cells_at(rows), (1 << (rows & self.body).bit_count()) - 1, self.kind)
+        return column.with_keys(self._keys_of(rows), self.traits) if self.traits else column
+
+    def _keys_of(self, rows: Rows) -> list[Any]:
+        return pick(self.keys, rows)
 
     @cached_property
     def kind(self) -> Kind:
@@ -56,8 +66,6 @@ class Column:
         filled = set(self.cells[: self.body.bit_length()]) - PLACEHOLDERS - {""}
         if filled and all(map(is_plain_number, filled)):
             return Kind.NUMBER
-        for key in self.formatted.values():
-            return Kind.DATE if isinstance(key, Date) else Kind.MEASURE
         if 2 * sum(bool(date and date.month) for date in map(first_date, filled)) > len(filled):
             return Kind.DATE
         if 2 * sum(first_number(cell) is not None for cell in filled) > len(filled):
@@ -66,27 +74,38 @@ class Column:
 
     @cached_property
     def keys(self) -> list[Any]:
-        """What each cell is ordered by: a `Date` in a date column, else a float; None if it has none."""
+        """What each cell is ordered by: a `Date` or a `Moment` in a date column, else a float; None if it has none."""
         if self.kind is Kind.TEXT:
             return [None] * len(self.cells)
         distinct = list(dict.fromkeys(self.cells))
         keys: Iterable[object]
         if self.kind is Kind.DATE:
-            keys = map(
-                first_date, distinct, repeat(is_day_first(distinct) if self.day_first is None else self.day_first)
-            )
+            keys = map(first_date, distinct, repeat(is_day_first(distinct)))
         else:
             keys = in_one_unit(distinct)
-        key_of = {**dict(zip(distinct, keys, strict=True)), **self.formatted}
+        key_of = dict(zip(distinct, keys, strict=True))
         return [key_of[cell] for cell in self.cells]
 
     @cached_property
     def is_clock(self) -> bool:
         """Whether the numbers are times such as 3:02.5, counted in seconds."""
-        if self.kind is not Kind.MEASURE:
-            return False
+        if self.traits or self.kind is not Kind.MEASURE:
+            return bool(self.traits and self.traits.is_clock)
         matches = [match for match in map(NUMBER.search, set(self.cells)) if match]
         return 2 * sum(bool(match["clock"]) for match in matches) > len(matches)
+
+    @property
+    def places(self) -> int | None:
+        """How many decimal places its numbers have, if they add up exactly."""
+        return self.traits.places if self.traits else None
+
+    @cached_property
+    def unread(self) -> Rows:
+        """The rows whose cell should be a number or a date, and was not understood."""
+        if not self.traits or self.kind in (Kind.TEXT, Kind.NUMBER):
+            return 0
+        cells = set(self.cells_at(self.by_key[None]))
+        return self.by_value.any_of(cell for cell in cells if not is_missing(cell))
 
     @cached_property
     def amounts(self) -> list[Any]:

@@ -48,6 +48,7 @@ def parts_of(column: Column, left: Column | None) -> Iterator[tuple[Part, Column
             derived = Column(f"{column.name} ({part.value})", [render(value) for value in values], column.body, kind)
             if kind is Kind.NUMBER:
                 derived.keys = list(values)
+                derived.traits = column.traits if part is Part.NUMBER else None
             yield part, derived
 
 
@@ -64,7 +65,7 @@ def _candidates(column: Column, left: Column | None) -> Iterator[tuple[Part, Seq
         yield Part.YEAR, [float(date.year) if date and date.year else None for date in column.keys], 0.5
         yield Part.MONTH, [MONTH_NAMES[d.month - 1].title() if d and d.month else None for d in column.keys], 0.5
         yield Part.DAY, list(map(_day_number, column.keys)), 0.5
-    if column.kind is not Kind.NUMBER and not column.formatted:
+    if column.kind is not Kind.NUMBER and (not column.traits or column.traits.has_pieces):
         yield from _sides(column)
         yield from _items(column)
     if left and (ends := _dates(column)) and (starts := _dates(left)):

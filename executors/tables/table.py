@@ -3,15 +3,16 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property
 
 from executors.errors import InputError, ProgramError
-from executors.tables.column import NUMERIC, PLACEHOLDERS, Column, Kind
+from executors.tables.column import NUMERIC, Column, Kind
 from executors.tables.parts import Part, parts_of
 from executors.tables.rows import Rows
-from executors.values.numbers import first_number
+from executors.tables.traits import PLACEHOLDERS
+from executors.values.prose.numbers import first_number
 
 MAX_COLUMNS = 1000
 _TOTAL = re.compile(r"(?:(?:grand|career|overall)\s|sub-?)?totals?\b(.*)|career|overall", re.IGNORECASE | re.DOTALL)
@@ -22,39 +23,52 @@ _MIN_SERIES = 3
 class Table:
     """A header and rows. Empty and repeated headers are renamed, and short rows are padded.
 
-    Rows that repeat the header are dropped. Rows labelled as totals, and those whose positions are in `summaries`, move
-    to the end, outside `body`, the rows that every program starts from. Giving `kinds` takes the table as it is.
+    It is read leniently, as the benchmarks need; `executors.files` reads users' tables. Rows that repeat the header are
+    dropped. Rows labelled as totals move to the end, outside `body`, the rows that every program starts from. Giving
+    `kinds` takes the table as it is.
     """
+
+    notes: tuple[str, ...] = ()
+    """What its reader left out or took for granted."""
+    totals_note = ""
 
     def __init__(
         self,
         header: Sequence[object],
         rows: Iterable[Sequence[object]],
         kinds: Sequence[Kind] | None = None,
-        summaries: Collection[int] = (),
     ) -> None:
         if not 0 < len(header) <= MAX_COLUMNS:
             raise InputError(f"a table has 1 to {MAX_COLUMNS:,} columns, not {len(header):,}")
         names = list(map(cell_text, header))
         kept: list[list[str]] = []
-        totals: list[list[str]] = []
         for i, row in enumerate(rows):
             cells = [*map(cell_text, row), *[""] * (len(names) - len(row))]
             if any(cells[len(names) :]):
                 raise InputError(f"row {i + 1} has {len(row)} cells, but the header has {len(names)}")
             if kinds or cells != names or len(names) == 1:
-                (totals if i in summaries else kept).append(cells)
+                kept.append(cells)
         labelled = set() if kinds else total_rows(kept)
         body = [cells for i, cells in enumerate(kept) if i not in labelled]
-        totals += [kept[i] for i in sorted(labelled)]
-        self.size = len(body) + len(totals)
-        self.body: Rows = (1 << len(body)) - 1
-        self.total: Rows = (1 << self.size) - 1 & ~self.body
-        self.columns = tuple(
-            Column(name, [cells[i] for cells in body + totals], self.body, kinds[i] if kinds else None)
+        ordered = body + [kept[i] for i in sorted(labelled)]
+        self._hold(
+            Column(name, [cells[i] for cells in ordered], (1 << len(body)) - 1, kinds[i] if kinds else None)
             for i, name in enumerate(unique_names(names))
         )
+
+    @staticmethod
+    def of_columns(columns: Iterable[Column]) -> "Table":
+        """They have different names, and the same rows."""
+        table = Table.__new__(Table)
+        table._hold(columns)
+        return table
+
+    def _hold(self, columns: Iterable[Column], size: int | None = None) -> None:
+        self.columns = tuple(columns)
         self.by_name = {column.name: column for column in self.columns}
+        self.size = len(self.columns[0].cells) if size is None else size
+        self.body: Rows = self.columns[0].body
+        self.total: Rows = (1 << self.size) - 1 & ~self.body
 
     @cached_property
     def parts(self) -> list[dict[Part, Column]]:
@@ -74,13 +88,7 @@ class Table:
 
     def subset(self, rows: Rows, columns: Sequence[Column] = ()) -> "Table":
         """Some of the rows and, if any are given, some of the columns. Their cells mean what they mean here."""
-        columns = columns or self.columns
-        cells = zip(*(column.cells_at(rows) for column in columns), strict=True)
-        totals = range((rows & self.body).bit_count(), rows.bit_count())
-        table = Table([column.name for column in columns], cells, [column.kind for column in columns], totals)
-        for copy, column in zip(table.columns, columns, strict=True):
-            copy.formatted, copy.day_first = column.formatted, column.day_first
-        return table
+        return Table.of_columns(column.subset(rows) for column in columns or self.columns)
 
     def origin(self, name: str) -> tuple[Column, Part | None]:
         """The table's column that a program's column is, or is a part of."""

@@ -1,76 +1,118 @@
-"""Dates in text."""
+"""The one grammar for a cell that holds a date: a day, and perhaps a time of day. Each is understood whole, or not."""
 
+import calendar
 import re
-from collections.abc import Iterable
+from typing import NamedTuple
 
+from executors.values.amounts import MAX_LENGTH, Form, read_amount
 from executors.values.text import MONTHS
 from executors.values.types import Date
 
-_MONTH = rf"\b(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
-_DAY = r"\b(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b"
-_YEAR = r"(?P<year>[12]\d{3})\b"
-FIGURES = re.compile(
-    r"(?<![\d.])(?P<first>3[01]|[12]\d|0?[1-9])(?P<mark>[-–/.])(?P<second>3[01]|[12]\d|0?[1-9])(?P=mark)"
-    r"(?P<year>[12]\d{3}|(?<=/)\d\d)\b",
-    re.ASCII,
-)
-"""A date in figures with its year last, in which either of the other two may be the day."""
-DATE_PATTERNS = tuple(
-    re.compile(pattern, re.ASCII | re.IGNORECASE)
+TIME_STARTS = r"(?:T|,? (?:at )?)\d\d?:\d\d"
+"""Where a cell's day ends and its time begins. Python and Arrow read this pattern alike."""
+_OTHER_MONTHS = """januar janvier janv enero ene januari, februar février févr febrero februari,
+    märz mär mrz mars marzo maart, avril avr abril abr aprile, mai mayo mei maggio, juni juin junio giugno,
+    juli juillet juil julio luglio, août agosto ago augustus, septembre septiembre settembre,
+    oktober okt octobre octubre ottobre, novembre noviembre, dezember dez décembre déc diciembre dic dicembre"""
+_MONTHS = MONTHS | {name: n for n, names in enumerate(_OTHER_MONTHS.split(","), 1) for name in names.split()}
+_MONTH = r"(?P<month>[^\W\d_]{3,10})\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?"
+_YEAR = r"(?P<year>\d{4}|'?\d\d)"
+_FULL_YEAR = r"(?P<year>[12]\d{3})"
+_FORMS = [
+    re.compile(pattern.replace(r"\d", "[0-9]").replace(r"\W[0-9]", r"\W\d"), re.IGNORECASE)
     for pattern in (
-        rf"\b{_YEAR}[-/.](?P<month>1[0-2]|0?[1-9])[-/.]{_DAY}",
-        FIGURES.pattern,
-        rf"{_DAY}(?:[\s-]|\sof\s){_MONTH}(?:,?[\s-]{_YEAR})?",
-        rf"{_MONTH}\s{_DAY}(?:(?:\s?[-–]\s?\d\d?)?(?:,\s?|\s){_YEAR})?",
-        rf"{_MONTH}(?:(?:,?\s|\sof\s){_YEAR})?",
+        r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
+        r"(?P<year>\d{4})年(?P<month>\d\d?)月(?:(?P<day>\d\d?)日)?",
+        r"(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(?P<year>[129]\d{3})",
+        r"(?P<first>\d\d?)(?P<mark>/)(?P<second>\d\d?)/(?P<year>\d\d)",
+        r"(?P<first>\d\d)(?P<mark>[-.])(?P<second>\d\d)(?P=mark)(?P<year>\d\d)",  # 1.2.10 is a version.
+        rf"{_DAY}[-/ ]?(?:of |de )?{_MONTH}(?:,?[-/ ]?(?:de )?{_YEAR})?",
+        rf"{_MONTH}(?:,?[-/ ]?{_FULL_YEAR})?",
+        rf"{_MONTH}(?:-| ?')(?P<year>\d\d)",
+        rf"{_MONTH}[-/ ]{_DAY}(?:(?:, ?|[-/ ]){_YEAR})?",
+        rf"{_FULL_YEAR}[-/ ]{_MONTH}(?:[-/ ]{_DAY})?",
+        rf"{_FULL_YEAR}(?:[-/M](?P<month>\d\d))?",
+        rf"(?P<month>\d\d?)[-/]{_FULL_YEAR}",
+        rf"Q(?P<quarter>[1-4])[-/ ]?{_YEAR}",
+        rf"{_FULL_YEAR}[-/ ]?Q(?P<quarter>[1-4])",
     )
-)
-_ANY_DATE = re.compile(rf"\b(?:{'|'.join(MONTHS)})\b|\d[-–/.]\d\d?[-–/.]\d", re.ASCII | re.IGNORECASE)
-_LONE_YEAR = re.compile(rf"\b{_YEAR}", re.ASCII)
+]
+_WEEKDAY = re.compile(r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? ", re.IGNORECASE)
+_ZONE = re.compile(r" ?(?:(?:UTC|GMT)?(?P<hours>[-+]\d\d):?(?P<minutes>[0-5]\d)?|(?P<name>Z|[A-Z]{3,4}))$", re.ASCII)
+_ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
+_ZONE_HOURS |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+
+
+class Day(NamedTuple):
+    """A date as it is written. Only its column can say which way round 01/02/2024 is."""
+
+    day_first: Date | None
+    month_first: Date | None
+    mark: str = ""
+    """What parts the figures, if either could be the day."""
+    has_short_year: bool = False
+
+
+class Time(NamedTuple):
+    seconds: float
+    offset: int | None
+    """Its zone's seconds ahead of UTC."""
 
 
 def full_year(year: int) -> int:
-    return year if year >= 100 else year + (2000 if year < 50 else 1900)
+    """Excel's rule: 29 is 2029, and 30 is 1930."""
+    return year if year >= 100 else year + (2000 if year < 30 else 1900)
 
 
-def date_of(match: re.Match[str], day_first: bool | None = None) -> Date:
-    """The value of a `DATE_PATTERNS` match. Unless `day_first` is given, 3.2.2001 and 2/3/2001 are in February."""
-    parts = match.groupdict()
-    year = int(parts["year"] or 0)
-    year = full_year(year) if parts["year"] else 0
-    if "month" in parts:
-        return Date(year, MONTHS.get(parts["month"].lower()) or int(parts["month"]), int(parts.get("day") or 0))
-    first, second = int(parts["first"]), int(parts["second"])
-    if max(first, second) > 12:
-        day_first = first > 12
-    elif day_first is None:
-        day_first = parts["mark"] == "."
-    month, day = (second, first) if day_first else (first, second)
-    return Date(year, month, day) if month <= 12 else Date(year or 1)
+def read_day(text: str) -> Day | None:
+    if len(text) > MAX_LENGTH:
+        return None
+    text = _WEEKDAY.sub("", " ".join(text.replace("–", "-").split()))
+    return next(filter(None, (_day(match.groupdict()) for form in _FORMS if (match := form.fullmatch(text)))), None)
 
 
-def is_day_first(cells: Iterable[str]) -> bool | None:
-    """The order that a column's dates in figures show, or None if they do not show one."""
-    figures = [(int(match["first"]), int(match["second"])) for match in map(FIGURES.search, cells) if match]
-    votes = sum((first > 12) - (second > 12) for first, second in figures)
-    return votes > 0 if votes else None
+def is_date(text: str) -> bool:
+    """A year alone is a number, unless it stands among dates."""
+    day = read_day(re.split(TIME_STARTS, text)[0])
+    return bool(day and any(date and date.month for date in day[:2]))
 
 
-def find_dates(text: str) -> list[re.Match[str]]:
-    """The dates in `text` that have a month, from left to right."""
-    if not _ANY_DATE.search(text):
-        return []
-    found: list[re.Match[str]] = []
-    for pattern in DATE_PATTERNS:
-        for match in pattern.finditer(text):
-            if not any(match.start() < other.end() and other.start() < match.end() for other in found):
-                found.append(match)
-    return sorted(found, key=re.Match.start)
+def read_time(text: str) -> Time | None:
+    """What follows a day, from `TIME_STARTS` on."""
+    if len(text) > MAX_LENGTH:
+        return None
+    text, offset = text.strip().lstrip("Tat, "), None
+    if zone := _ZONE.search(text):
+        if zone["name"] and zone["name"] not in _ZONE_HOURS:
+            return None
+        minutes = int(zone["minutes"] or 0) * (-1 if "-" in zone[0] else 1)
+        text, offset = text[: zone.start()], 3600 * int(zone["hours"] or _ZONE_HOURS[zone["name"]]) + 60 * minutes
+    clock = read_amount(text.replace(",", "."))
+    if not clock or clock.form is not Form.CLOCK:
+        return None
+    seconds = clock.terms[0][0] * (60 if clock.unit == ":" else 1)
+    return Time(float(seconds), offset) if 0 <= seconds <= 86400 else None
 
 
-def first_date(text: str, day_first: bool | None = None) -> Date | None:
-    matches = find_dates(text)
-    date = date_of(matches[0], day_first) if matches else None
-    if (date is None or not date.year) and (year := _LONE_YEAR.search(text)):
-        return (date or Date())._replace(year=int(year["year"]))
-    return date
+def _day(parts: dict[str, str | None]) -> Day | None:
+    written = (parts.get("year") or "").lstrip("'")
+    is_short = len(written) == 2
+    year = full_year(int(written)) if is_short else int(written or 0)
+    if written and not year:
+        return None
+    if (first := parts.get("first")) and (second := parts.get("second")):
+        ways = _date(year, int(second), int(first)), _date(year, int(first), int(second))
+        return Day(*ways, parts["mark"] or "", is_short) if any(ways) else None
+    name, day = parts.get("month") or "", parts.get("day")
+    if quarter := parts.get("quarter"):
+        name = str(3 * int(quarter) - 2)
+    month = int(name) if name.isdecimal() else _MONTHS.get(name.lower(), 0)
+    date = _date(year, month, int(day) if day else None) if name else Date(year)
+    return date and Day(date, date, "", is_short)
+
+
+def _date(year: int, month: int, day: int | None) -> Date | None:
+    if not 1 <= month <= 12 or (day is not None and not 1 <= day <= calendar.monthrange(year or 2000, month)[1]):
+        return None
+    return Date(year, month, day or 0)

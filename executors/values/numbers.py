@@ -1,42 +1,81 @@
-"""Numbers in text."""
+"""Exact arithmetic. A number is a float that stands for its shortest decimal, or an `Exact` if no float does."""
 
-import re
+import math
+from collections.abc import Sequence
+from decimal import Context, Decimal
+from functools import reduce
+from typing import Any
 
-_SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
-NUMBER = re.compile(
-    r"(?P<clock>\d{1,3}(?::\d\d){1,2}(?:\.\d{1,9})?)(?:\s?(?P<half>[ap])\.?m\b)?"
-    r"|(?P<sign>(?<![\w)])[-−–](?=[$€£¥]?\.?\d))?[$€£¥]?"
-    r"(?P<digits>\d{1,3}(?:[, \u00a0\u202f]\d{3}){1,9}(?!\d)(?:\.\d+)?|\d{1,30}(?:\.\d+)?|(?<![\w.])\.\d+)"
-    rf"(?: ?(?P<scale>{'|'.join(_SCALES)}))?",
-    re.ASCII | re.IGNORECASE,
-)
-_PLAIN = re.compile(r"[-−+]?[$€£¥]?((?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*|0)(?:\.\d+)?) ?[%€]?", re.ASCII)
-_GROUPING = re.compile(r"[^\d.]")
-_MAX_EXACT_DIGITS = 15
-
-
-def number_of(match: re.Match[str]) -> float:
-    """The value of a `NUMBER` match. A time such as 3:02.5 counts in seconds."""
-    if match["half"]:
-        hours, minutes = map(float, match["clock"].split(":")[:2])
-        return (hours % 12 + 12 * (match["half"].lower() == "p")) * 3600 + minutes * 60
-    if match["clock"]:
-        return denoise(sum(float(part) * 60.0**i for i, part in enumerate(reversed(match["clock"].split(":")))))
-    size = float(_GROUPING.sub("", match["digits"]))
-    if match["scale"]:
-        size = denoise(size * _SCALES[match["scale"].lower()])
-    return 0.0 - size if match["sign"] else size
+WIDE = Context(prec=200, traps=[])
+"""Wide enough that sums of cells never round."""
+MAX_DIGITS = 38
+"""Of a decimal in SQL."""
+FLOAT_DIGITS = 15
+"""A float keeps any decimal of this many digits."""
 
 
-def first_number(text: str) -> float | None:
-    match = NUMBER.search(text)
-    return number_of(match) if match else None
+class Exact(float):
+    """A number with more digits than a float holds. It compares and prints with all of them."""
+
+    __slots__ = ("decimal",)
+    decimal: Decimal
+
+    def __new__(cls, decimal: Decimal) -> "Exact":
+        number = super().__new__(cls, decimal)
+        number.decimal = decimal
+        return number
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Exact, (self.decimal,)
+
+    def __repr__(self) -> str:
+        return f"{self.decimal.normalize(WIDE):f}"
+
+    def __hash__(self) -> int:
+        return hash(float(self))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, float | int) and self.decimal == as_decimal(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __lt__(self, other: float) -> bool:
+        return self.decimal < as_decimal(other)
+
+    def __le__(self, other: float) -> bool:
+        return self.decimal <= as_decimal(other)
+
+    def __gt__(self, other: float) -> bool:
+        return self.decimal > as_decimal(other)
+
+    def __ge__(self, other: float) -> bool:
+        return self.decimal >= as_decimal(other)
+
+    def __neg__(self) -> "Exact":
+        return Exact(self.decimal.copy_negate())
+
+    def __abs__(self) -> "Exact":
+        return Exact(self.decimal.copy_abs())
 
 
-def is_plain_number(text: str) -> bool:
-    """Whether `text` is one number and nothing else. Identifiers such as 007, or too long for a float, are not."""
-    match = _PLAIN.fullmatch(text)
-    return match is not None and sum(map(str.isdigit, match[1])) <= _MAX_EXACT_DIGITS
+def as_decimal(number: float) -> Decimal:
+    if isinstance(number, Exact):
+        return number.decimal
+    return Decimal(number) if isinstance(number, int) else Decimal(float.__repr__(number))
+
+
+def as_number(decimal: Decimal) -> float:
+    """From 1e16 up it is always `Exact`, since a float would print with an exponent."""
+    number = float(decimal)
+    return number + 0.0 if abs(number) < 1e16 and as_decimal(number) == decimal else Exact(decimal)
+
+
+def add_exactly(numbers: Sequence[float], places: int) -> float:
+    """The sum of numbers that have at most this many decimal places."""
+    if sum(map(abs, numbers)) < 10.0 ** (FLOAT_DIGITS - places):
+        return round(math.fsum(numbers), places) + 0.0  # All their errors together are below half of the last place.
+    return as_number(reduce(WIDE.add, map(as_decimal, numbers)))
 
 
 def denoise(number: float) -> float:

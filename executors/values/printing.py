@@ -10,6 +10,8 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def render(value: Value) -> str:
+    if isinstance(value, Duration) and value <= -60:
+        return f"-{render(Duration(-value))}"
     if isinstance(value, Duration) and value >= 60:
         minutes, seconds = divmod(round(value, 6), 60)
         hours, minutes = divmod(int(minutes), 60)

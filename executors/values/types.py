@@ -21,6 +21,19 @@ class Date(NamedTuple):
         return slice(parts[0], parts[-1] + 1)
 
 
+class Moment(NamedTuple):
+    """The key of a date with a time of day. It is ordered by all its parts, and compared with a `Date` by its day."""
+
+    year: int
+    month: int
+    day: int
+    seconds: float
+
+    def __str__(self) -> str:
+        minutes, seconds = divmod(self.seconds, 60)
+        return f"{Date(*self[:3])} {minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:012.9f}".rstrip("0").rstrip(".")
+
+
 @dataclass(frozen=True, slots=True)
 class Phrase:
     """Matches the cells that contain these words in a row, whatever their case, accents or plurals."""

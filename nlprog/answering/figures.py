@@ -11,29 +11,12 @@ from executors.tables.column import NUMERIC, Column, Kind
 from executors.tables.rows import Rows
 from executors.tables.table import Table
 from executors.values.text import words
+from executors.values.units import CURRENCIES
 from nlprog.support.caches import table_cache
 
-_NAMES = {
-    "CR": "cr|credit",
-    "DR": "dr|debit",
-    "USD": r"usd|us\$",
-    "CAD": r"cad|ca?\$",
-    "AUD": r"aud|au?\$",
-    "NZD": r"nzd|nz\$",
-    "BRL": r"brl|r\$",
-    "EUR": "eur|euros?|€",
-    "GBP": "gbp|pounds?|£",
-    "JPY": "jpy|yen",
-    "CNY": "cny|rmb|yuan",
-    "PLN": "pln|zł",
-    "CZK": "czk|kč",
-    **{code: code.lower() for code in ("CHF", "DKK", "HKD", "INR", "MXN", "NOK", "SEK", "SGD", "ZAR")},
-    "$": r"\$|dollars?",
-    "¥": "¥",
-}
-_UNITS = {unit: f"(?:^|[^A-Za-z])(?i:{names})(?:[^A-Za-z]|$)" for unit, names in _NAMES.items()}
-_UNIT_ALONE = f"(?i:^(?:{'|'.join(_NAMES.values())})$)"
-_MAY_MEAN = {"$": ("USD", "CAD", "AUD", "NZD", "HKD", "MXN", "SGD"), "¥": ("JPY", "CNY")}
+_UNITS = {unit: f"(?:^|[^A-Za-z])(?i:{names})(?:[^A-Za-z]|$)" for unit, names in CURRENCIES.items()}
+_UNIT_ALONE = f"(?i:^(?:{'|'.join(CURRENCIES.values())})$)"
+_MAY_MEAN = {"$": ("USD", "CAD", "AUD", "NZD", "HKD", "MXN", "SGD"), "¥": ("JPY", "CNY"), "kr": ("DKK", "NOK", "SEK")}
 _MONEY = frozenset(words("amount balance cost fee paid pay payment price revenue salary sales total"))
 _CARDS = frozenset(words("card method payment tender"))
 """Under these headers, credit and debit are ways to pay."""

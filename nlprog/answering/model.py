@@ -18,6 +18,7 @@ from nlprog.answering.figures import check_figures
 from nlprog.answering.loaded_table import LoadedTable
 from nlprog.answering.notes import notes_on
 from nlprog.answering.result import Result
+from nlprog.answering.understood import check_day_counts, check_understood, with_guesses
 from nlprog.decoding.ensemble import Ensemble
 from nlprog.decoding.prediction import Weighed
 from nlprog.linking.excerpt import excerpt
@@ -46,7 +47,10 @@ class Model:
         forget_tables(_CACHED)
         source = table if isinstance(table, LoadedTable) else LoadedTable(table)
         versions = list(map(source.versions, questions))
-        beams, results = self._ensemble.weigh(list(chain(*versions)), _link, Grammar(bind_numbers=True)), []
+        beams, results = (
+            self._ensemble.weigh(list(chain(*versions)), _link, Grammar(bind_numbers=True, keep_ties=True)),
+            [],
+        )
         for question, readings in zip(questions, versions, strict=True):
             found = [self._result(question, next(beams), whole, dialect) for _, whole in readings]
             if found[0].answer != found[-1].answer:
@@ -64,6 +68,8 @@ class Model:
             raise InputError(f"no program for {question!r} runs on the whole table; try other words")
         program, confidence = self._ensemble.choose(beam)
         candidate, output = next(c for c, _ in beam if c.program is program), program.steps[-1]
+        check_understood(program, table)
+        check_day_counts(question, program, table)
         check_figures(program, table)
         headers = []
         if output.operator.gives is Gives.PAIRS:
@@ -85,7 +91,7 @@ class Model:
 
 def _link(version: tuple[str, Table], grammar: Grammar) -> Graph:
     question, table = version
-    return Graph(question, excerpt(table, question, grammar.cues), grammar)
+    return Graph(question, with_guesses(excerpt(table, question, grammar.cues)), grammar)
 
 
 def _fits(program: Program, table: Table) -> bool:

@@ -32,7 +32,12 @@ def notes_on(candidate: Candidate, table: Table) -> Iterator[str]:
         yield from _about_the_output(moves[-1], candidate, graph)
     if table.total and not any(move.operator is total_row for move in moves):
         count = table.total.bit_count()
-        yield "The total row was left out." if count == 1 else f"{count:,} total rows were left out."
+        yield table.totals_note or (
+            "The total row was left out." if count == 1 else f"{count:,} total rows were left out."
+        )
+    for column in (table.origin(name)[0] for step in candidate.program.steps for name in step.columns):
+        yield from column.traits.notes if column.traits else ()
+    yield from table.notes
 
 
 def _about_the_output(move: Move, candidate: Candidate, graph: Graph) -> Iterator[str]:

@@ -17,10 +17,11 @@ from executors.language.operator import Operator, Role
 from executors.language.operators.filters import equals
 from executors.language.operators.shared import has_repeats
 from executors.language.program import MAX_STEPS, Program, Step
-from executors.tables.column import PLACEHOLDERS, Column, Kind
+from executors.tables.column import Column, Kind
 from executors.tables.parts import Part
 from executors.tables.rows import Rows, pick
 from executors.tables.table import Table
+from executors.tables.traits import PLACEHOLDERS
 from executors.values.printing import answer_items, spoken
 from executors.values.text import TOKEN
 from executors.values.types import Bound, Date, Literal, Phrase
@@ -171,7 +172,7 @@ def _values(column: Column, rows: Rows, random: Random, *, whole: bool) -> list[
     if column.kind is Kind.TEXT or (whole and column.kind is Kind.MEASURE):
         cells = dict.fromkeys(pick(column.cells, rows & ~column.blanks))
         return [cell for cell in cells if len(TOKEN.findall(cell[:200])) <= _MAX_VALUE_WORDS]
-    keys = column.keys_at(rows)
+    keys = [Date(*key[:3]) if column.kind is Kind.DATE else key for key in column.keys_at(rows)]
     if column.kind is Kind.DATE and random.random() < 0.5:
         keys = [Date(date.year) if date.year else Date(0, date.month) for date in keys]
     return list(dict.fromkeys(keys))

@@ -5,8 +5,9 @@ from enum import IntEnum
 
 from executors.language.operator import Operator
 from executors.language.operators.outputs import select
-from executors.tables.column import PLACEHOLDERS, Kind
+from executors.tables.column import Kind
 from executors.tables.rows import Rows
+from executors.tables.traits import PLACEHOLDERS
 from executors.values.types import Denotation, Literal, Value
 from nlprog.linking.question import Span
 

@@ -153,7 +153,7 @@ def _table_outcomes(table: Table, grammar: Grammar, rows: Rows, may_continue: bo
     outcomes, size, selection = bytearray(), rows.bit_count(), Role.SELECTION
     for move in table_moves(table, grammar):
         if move.role is selection:
-            after = try_selection(move, rows, table) if may_continue else None
+            after = try_selection(move, rows, table, grammar) if may_continue else None
             outcomes.append(_ILLEGAL if after is None else row_outcome(rows, after))
         elif not can_output(move, size, grammar):
             outcomes.append(_ILLEGAL)

@@ -5,8 +5,8 @@ from itertools import islice
 
 import numpy as np
 
+from executors.tables.cells import pack, unpack
 from executors.tables.column import Column, Kind, kinds_taking
-from executors.tables.long.cells import pack, unpack
 from executors.tables.rows import Rows, bitset
 from executors.tables.table import Table
 from executors.values.text import words

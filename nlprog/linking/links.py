@@ -9,8 +9,8 @@ from typing import NamedTuple
 from executors.tables.column import Column, Kind, kinds_taking, spaced
 from executors.tables.parts import Part
 from executors.tables.table import Table
-from executors.values.dates import date_of, find_dates
-from executors.values.numbers import NUMBER, number_of
+from executors.values.prose.dates import date_of, find_dates
+from executors.values.prose.numbers import NUMBER, number_of
 from executors.values.text import NUMBER_WORDS, words
 from executors.values.types import Bound, Date, Literal, Phrase
 from nlprog.linking.aliases import MAX_ALIAS_WORDS, cells_named, other_names, similar_word

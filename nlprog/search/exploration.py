@@ -72,7 +72,7 @@ def explore(graph: Graph, answer: Answer, config: SearchConfig) -> list[Route]:
 
     @cache
     def selected(rows: Rows) -> list[tuple[int, Rows]]:
-        return [(i, after) for i in of_table if (after := try_selection(moves[i], rows, table)) is not None]
+        return [(i, after) for i in of_table if (after := try_selection(moves[i], rows, table, grammar)) is not None]
 
     entrances: Entrances = {graph.root: []}
     queue = [graph.root]

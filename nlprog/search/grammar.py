@@ -20,6 +20,8 @@ class Grammar:
     column is used once, and conditions and aggregates count even where they change nothing."""
     bind_numbers: bool = False
     """A number before a header, as in "50 units", is not compared with columns that the question does not name."""
+    keep_ties: bool = False
+    """The highest and the lowest may be asked for where all the rows tie. In training, such a step would be idle."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Grammar":

@@ -105,7 +105,7 @@ class Graph:
             if move.passing is not None:
                 if move.spans[0].start >= state.floor:
                     yield index, state.rows & move.passing
-            elif (rows := try_selection(move, state.rows, self.table)) is not None:
+            elif (rows := try_selection(move, state.rows, self.table, self.grammar)) is not None:
                 yield index, rows
 
     def advance(self, state: State, move: Move, rows: Rows) -> State:

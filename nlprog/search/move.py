@@ -68,13 +68,13 @@ def make_move(
     return Move(step, operator, role, arguments, column, part, other, spans, bits, link_kind, passing)
 
 
-def try_selection(move: Move, rows: Rows, table: Table) -> Rows | None:
+def try_selection(move: Move, rows: Rows, table: Table, grammar: Grammar) -> Rows | None:
     """The rows after a selection, or None where it is not legal: it must make sense, and change something."""
     operator = move.operator
     if rows.bit_count() < operator.min_rows or (operator.starts_from and not operator.starts_from(rows, table)):
         return None
     after: Rows = move.run(rows)
-    return None if after == rows else after
+    return None if after == rows and not (grammar.keep_ties and operator.picks_extreme) else after
 
 
 def can_output(move: Move, size: int, grammar: Grammar) -> bool:

@@ -41,6 +41,8 @@ def upgrade_checkpoint(checkpoint: Stored) -> Stored:
         return checkpoint
     memories: list[Any] = [[("", [], 1.0, route) for route in routes] for routes in json.loads(checkpoint["memories"])]
     upgraded: Stored = checkpoint | _unnamed()["model"] | {"network": None, "memories": json.dumps(memories)}
+    # Its hashes of tables were of cells that the readers had respelled. Each program is checked on loading anyway.
+    upgraded["data"] = {name: mark for name, mark in checkpoint["data"].items() if not name.endswith(" tables")}
     if "dual" in checkpoint:
         upgraded["dual"] = checkpoint["dual"] | _unnamed()["generator"] | {"words": None}
     return {"average": {}} | upgraded

@@ -107,7 +107,9 @@ class Examples(Questions[Example]):
         places: dict[Table, int] = {}
         yield from ((e.question, e.answer, places.setdefault(e.table, len(places))) for e in self.items)
         for table in places:
-            yield [(c.name, c.cells, c.kind, c.day_first, c.formatted, c.body.bit_count()) for c in table.columns]
+            yield [
+                (c.name, c.cells, c.kind, c.traits and (c.traits, c.keys), c.body.bit_count()) for c in table.columns
+            ]
 
 
 class Deletions(Examples):

@@ -6,10 +6,11 @@ import pytest
 
 from executors import Program, interpret
 from executors.files import tidy
+from executors.files.options import Options
 from executors.files.sheet import from_rows
 from executors.language.wording import in_words
 from executors.sql import DuckDBExecutor, to_sql
-from executors.tables.long import cells
+from executors.tables import cells
 from executors.tables.long.table import LongTable
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph
@@ -37,11 +38,11 @@ def rows(comma):
 @pytest.mark.parametrize("few", [8, 1000], ids=["sampled", "whole"])
 @pytest.mark.parametrize("comma", [False, True])
 def test_every_move_gives_the_same_on_both_kinds_of_table(few, comma, monkeypatch):
-    ordinary = tidy.table_in(from_rows(rows(comma)))
+    ordinary = tidy.table_in(from_rows(rows(comma)), Options())
     monkeypatch.setattr(tidy, "LONG", 10)
     monkeypatch.setattr(cells, "FEW", few)
     monkeypatch.setattr(cells, "_SAMPLE", 12)
-    long = tidy.table_in(from_rows(rows(comma)), compact=True)
+    long = tidy.table_in(from_rows(rows(comma)), Options(), compact=True)
     assert isinstance(long, LongTable) and (long.body, long.total) == (ordinary.body, ordinary.total) != (0, 0)
     assert [(c.kind, c.values, c.keys) for c in long.columns] == [(c.kind, c.values, c.keys) for c in ordinary.columns]
 
@@ -58,7 +59,7 @@ def test_every_move_gives_the_same_on_both_kinds_of_table(few, comma, monkeypatc
 def test_subtotals_are_found_among_many_rows(monkeypatch):
     monkeypatch.setattr(tidy, "LONG", 3)
     sheet = [["K", "V"], ["a", "1"], ["b", "2"], ["N Total", "3"], ["All", "9"], ["c", "4"], ["Grand Total", "16"]]
-    assert interpret(Program.parse('sum("V")'), tidy.table_in(from_rows(sheet), compact=True)) == (16,)
+    assert interpret(Program.parse('sum("V")'), tidy.table_in(from_rows(sheet), Options(), compact=True)) == (16,)
 
 
 def test_a_program_reads_in_plain_words():

@@ -5,8 +5,8 @@ import pytest
 
 from executors import InputError, Table
 from executors.tables.column import Kind
-from executors.values.dates import first_date
-from executors.values.numbers import first_number
+from executors.values.prose.dates import first_date
+from executors.values.prose.numbers import first_number
 from executors.values.types import Date
 
 

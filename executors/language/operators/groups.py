@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from executors.language.arithmetic import PLACES, add_up, is_exact, mean
 from executors.language.declaration import Cells, Number, Numeric, Pairs, output
-from executors.language.operators.outputs import PLACES, add_up
 from executors.language.operators.shared import GROUPED, PERIODS, has_repeats
 from executors.tables.column import Column
 from executors.tables.parts import Part
@@ -51,25 +51,25 @@ def count_range(rows: Rows, column: Column) -> Number:
 @output(words="give the {0} with the highest total {1}", cues="most more top total combined overall -est")
 def largest_sum(rows: Rows, column: Column, of: Numeric) -> Cells:
     """The groups with the largest sum."""
-    return _best(max, _rounded(_figures(add_up, rows, column, of)))
+    return _best(max, _sums(rows, column, of))
 
 
 @output(words="give the {0} with the lowest total {1}", cues="least less fewer fewest lowest smallest")
 def smallest_sum(rows: Rows, column: Column, of: Numeric) -> Cells:
     """The groups with the smallest sum."""
-    return _best(min, _rounded(_figures(add_up, rows, column, of)))
+    return _best(min, _sums(rows, column, of))
 
 
 @output(words="give the {0} with the highest average {1}", cues="average mean")
 def largest_average(rows: Rows, column: Column, of: Numeric) -> Cells:
     """The groups with the largest mean."""
-    return _best(max, _rounded(_figures(_mean, rows, column, of)))
+    return _best(max, _rounded(_figures(mean, rows, column, of)))
 
 
 @output(words="give the {0} with the lowest average {1}", cues="average mean")
 def smallest_average(rows: Rows, column: Column, of: Numeric) -> Cells:
     """The groups with the smallest mean."""
-    return _best(min, _rounded(_figures(_mean, rows, column, of)))
+    return _best(min, _rounded(_figures(mean, rows, column, of)))
 
 
 @output(
@@ -89,20 +89,25 @@ def count_by(rows: Rows, column: Column) -> Pairs:
 @output(words="add up {1} for each {0}", cues=GROUPED, header="total {1}")
 def sum_by(rows: Rows, column: Column, of: Numeric) -> Pairs:
     """Each group with its sum."""
-    return _pairs(_figures(add_up, rows, column, of))
+    sums = _figures(add_up, rows, column, of).items()
+    return tuple((value, total if is_exact(of) else total and denoise(total)) for value, total in sums)
 
 
 @output(words="average {1} for each {0}", cues="average mean", header="average {1}")
 def average_by(rows: Rows, column: Column, of: Numeric) -> Pairs:
     """Each group with its mean."""
-    return _pairs(_figures(_mean, rows, column, of))
+    return tuple(_figures(mean, rows, column, of).items())
 
 
-def _mean(numbers: list[float]) -> float:
-    return add_up(numbers) / len(numbers)
+def _sums(rows: Rows, column: Column, of: Column) -> dict[Any, float]:
+    """As they are compared."""
+    sums = _figures(add_up, rows, column, of)
+    return {value: total for value, total in sums.items() if total is not None} if is_exact(of) else _rounded(sums)
 
 
-def _figures(reduce: Callable[[list[float]], float], rows: Rows, column: Column, of: Column) -> dict[Any, float | None]:
+def _figures(
+    reduce: Callable[[list[float], Column], float], rows: Rows, column: Column, of: Column
+) -> dict[Any, float | None]:
     """Each group's figure; None for a group without numbers."""
     rows &= column.by_value.keyed
     groups: dict[Any, list[float]] = {}
@@ -110,11 +115,7 @@ def _figures(reduce: Callable[[list[float]], float], rows: Rows, column: Column,
         group = groups.setdefault(value, [])
         if key is not None:
             group.append(key)
-    return {value: reduce(keys) if keys else None for value, keys in groups.items()}
-
-
-def _pairs(figures: Mapping[Any, float | None]) -> Denotation:
-    return tuple((value, figure and denoise(figure)) for value, figure in figures.items())
+    return {value: reduce(keys, of) if keys else None for value, keys in groups.items()}
 
 
 def _best(extreme: Callable[..., Any], figures: Mapping[Any, float]) -> Denotation:

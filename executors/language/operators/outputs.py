@@ -1,8 +1,9 @@
 """Outputs that give cells, one number, or a word."""
 
-from functools import reduce
-from operator import add
+from collections.abc import Callable
+from typing import Any
 
+from executors.language.arithmetic import PLACES, add_up, is_exact, mean
 from executors.language.declaration import Cells, Number, Numeric, Words, output
 from executors.language.operators.shared import DIFFERENCE, EXTREME, MEASURES, PERIODS, SCORES, has_repeats
 from executors.tables.column import Column
@@ -11,9 +12,6 @@ from executors.tables.rows import Rows, pick
 from executors.tables.table import Table
 from executors.values.numbers import denoise
 from executors.values.types import Denotation, Duration
-
-PLACES = 6
-"""Sums that agree to this many decimal places tie."""
 
 
 def _has_series(table: Table) -> bool:
@@ -59,13 +57,14 @@ def percent(rows: Rows, table: Table) -> Number:
 )
 def sum_(rows: Rows, column: Numeric) -> Number:
     """The sum of the numbers."""
-    return _figure(_sum(rows, column), column)
+    return _figure(_sum(rows, column), column, exact=is_exact(column))
 
 
 @output(words="average {0}", cues="average mean avg", previewed=False, keeps_unit=True)
 def average(rows: Rows, column: Numeric) -> Number:
     """The mean of the numbers."""
-    return _figure(_divide(_sum(rows, column), (rows & column.by_key.keyed).bit_count()), column)
+    amounts = pick(column.amounts, rows & column.by_key.keyed)
+    return _figure(mean(amounts, column) if amounts else None, column, exact=True)
 
 
 @output(
@@ -102,7 +101,7 @@ def min_(rows: Rows, column: Numeric) -> Number:
 def range_(rows: Rows, column: Numeric) -> Number:
     """The largest number less the smallest: on two rows, their difference."""
     keys = column.keys_at(rows)
-    return _figure(max(keys) - min(keys) if keys else None, column)
+    return _figure(add_up([max(keys), -min(keys)], column) if keys else None, column, exact=is_exact(column))
 
 
 @output(
@@ -131,7 +130,8 @@ def share(rows: Rows, column: Numeric) -> Number:
 def combined(rows: Rows, column: Numeric, other: Numeric) -> Number:
     """The sum of two columns."""
     one, two = _sum(rows, column), _sum(rows, other)
-    return _figure(None if one is None or two is None else one + two, column)
+    total = None if one is None or two is None else add_up([one, two], column, other)
+    return _figure(total, column, exact=is_exact(column, other))
 
 
 @output(
@@ -143,7 +143,8 @@ def combined(rows: Rows, column: Numeric, other: Numeric) -> Number:
 def difference(rows: Rows, column: Numeric, other: Numeric) -> Number:
     """How far apart two columns' sums are."""
     one, two = _sum(rows, column), _sum(rows, other)
-    return _figure(None if one is None or two is None else abs(one - two), column)
+    gap = None if one is None or two is None else abs(add_up([one, -two], column, other))
+    return _figure(gap, column, exact=is_exact(column, other))
 
 
 @output(
@@ -159,35 +160,30 @@ def whether(rows: Rows, table: Table, then: str, otherwise: str) -> Words:
 @output(words="name the larger of {0} and {1}", cues="or", min_rows=1)
 def larger_column(rows: Rows, column: Numeric, other: Numeric) -> Words:
     """The header of whichever column has the larger sum."""
-    return _extreme_headers(rows, (column, other), 1)
+    return _extreme_headers(rows, (column, other), max)
 
 
 @output(words="name the smaller of {0} and {1}", cues="or", min_rows=1)
 def smaller_column(rows: Rows, column: Numeric, other: Numeric) -> Words:
     """The header of whichever column has the smaller sum."""
-    return _extreme_headers(rows, (column, other), -1)
+    return _extreme_headers(rows, (column, other), min)
 
 
 @output(words="name the column with the largest figure", cues=EXTREME, min_rows=1, suits=_has_series, previewed=False)
 def largest_column(rows: Rows, table: Table) -> Words:
     """For headers down the side: the header of the figures' column with the largest sum."""
-    return _extreme_headers(rows, table.series, 1)
+    return _extreme_headers(rows, table.series, max)
 
 
 @output(words="name the column with the smallest figure", cues=EXTREME, min_rows=1, suits=_has_series, previewed=False)
 def smallest_column(rows: Rows, table: Table) -> Words:
     """The header of the figures' column with the smallest sum."""
-    return _extreme_headers(rows, table.series, -1)
-
-
-def add_up(numbers: list[float]) -> float:
-    """From left to right, as SQL's SUM does. A more exact sum would disagree with it where large numbers cancel."""
-    return reduce(add, numbers)
+    return _extreme_headers(rows, table.series, min)
 
 
 def _sum(rows: Rows, column: Column) -> float | None:
     amounts = pick(column.amounts, rows & column.by_key.keyed)
-    return add_up(amounts) if amounts else None
+    return add_up(amounts, column) if amounts else None
 
 
 def _divide(number: float | None, divisor: float | None) -> float | None:
@@ -200,7 +196,8 @@ def _figure(number: float | None, column: Column, *, exact: bool = False) -> Den
     return (Duration(number) if number is not None and column.is_clock else number,)
 
 
-def _extreme_headers(rows: Rows, columns: tuple[Column, ...], sign: int) -> Denotation:
-    sums = {c.name: sign * round(total, PLACES) for c in columns if (total := _sum(rows, c)) is not None}
-    best = max(sums.values(), default=None)
+def _extreme_headers(rows: Rows, columns: tuple[Column, ...], extreme: Callable[..., Any]) -> Denotation:
+    totals = {column.name: total for column in columns if (total := _sum(rows, column)) is not None}
+    sums = totals if is_exact(*columns) else {name: round(total, PLACES) for name, total in totals.items()}
+    best = extreme(sums.values(), default=None)
     return tuple(name for name, total in sums.items() if total == best)

@@ -38,14 +38,19 @@ def filled(rows: Rows, column: Column) -> Rows:
     return rows & ~column.blanks
 
 
-@selection(words="keep the rows with the highest {0}", cues=f"{SUPERLATIVE} only", parts=(*MEASURES, Part.ITEMS))
+@selection(
+    words="keep the rows with the highest {0}",
+    cues=f"{SUPERLATIVE} only",
+    parts=(*MEASURES, Part.ITEMS),
+    picks_extreme=True,
+)
 def argmax(rows: Rows, column: Ordered) -> Rows:
     """Rows holding the largest value. Ties all stay; empty cells never win."""
     keys = column.keys_at(rows)
     return rows & column.by_key[max(keys)] if keys else 0
 
 
-@selection(words="keep the rows with the lowest {0}", cues=f"{SUPERLATIVE} only no", parts=MEASURES)
+@selection(words="keep the rows with the lowest {0}", cues=f"{SUPERLATIVE} only no", parts=MEASURES, picks_extreme=True)
 def argmin(rows: Rows, column: Ordered) -> Rows:
     """Rows holding the smallest value."""
     keys = column.keys_at(rows)

@@ -2,30 +2,32 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, reduce
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from executors.tables.column import PLACEHOLDERS, Column, Kind
-from executors.tables.long.cells import Cells, pack, unpack
+from executors.tables.cells import Cells, pack, unpack
+from executors.tables.column import Column, Kind
 from executors.tables.long.word_search import WordSearch
+from executors.tables.meaning import Meaning, date_as_number, date_from_number
 from executors.tables.parts import Part, part_values
 from executors.tables.rows import Index, Rows
+from executors.tables.traits import NO_VALUE, PLACEHOLDERS, REMARKS, Traits
+from executors.values.numbers import Exact, as_decimal
 from executors.values.printing import render
-from executors.values.types import Bound, Date, Value
-
-Reader: TypeAlias = Callable[[list[str]], Column]
-"""Makes an ordinary column of some distinct cells. It decides what they mean, so that both kinds of table agree."""
-_TIME_OF_DAY = r"[T ]\d\d?:\d\d(:\d\d(\.\d+)?)?(Z|[-+][\d:]+| ?[AaPp][Mm])?$"
+from executors.values.types import Bound, Date, Moment, Value
 
 
 class _NumberIndex(Index):
-    """Each row's key is a number, or NaN for none. `encode` turns any keys into such numbers."""
+    """Each row's key is a number, or NaN for none. `encode` turns any keys into such numbers.
 
-    def __init__(self, numbers: NDArray[np.float64], encode: Callable[[list[Any]], Any]) -> None:
+    A key with more digits than a float holds is a complex number, which NumPy orders by one part and then the other.
+    """
+
+    def __init__(self, numbers: NDArray[Any], encode: Callable[[list[Any]], Any]) -> None:
         self.size, self._numbers, self._encode = len(numbers), numbers, encode
 
     def __missing__(self, key: Any) -> Rows:
@@ -35,36 +37,37 @@ class _NumberIndex(Index):
         return pack(np.isin(self._numbers, self._encode(list(keys))))
 
     def below(self, bound: Any, *, inclusive: bool = False) -> Rows:
-        return pack((np.less_equal if inclusive else np.less)(self._numbers, self._encode([bound])[0]))
+        with np.errstate(invalid="ignore"):
+            return pack((np.less_equal if inclusive else np.less)(self._numbers, self._encode([bound])[0]))
 
 
 class LongColumn(Column):
-    def __init__(self, sample: Column, body: Rows, load: Callable[[], Cells], read: Reader) -> None:
-        """`sample` gives the name and the kind."""
-        self.name, self.body, self._kind = sample.name, body, sample.kind
-        self.formatted, self.day_first, self.is_clock = sample.formatted, sample.day_first, sample.is_clock
-        self._load, self._read = load, read
+    def __init__(self, sample: Column, body: Rows, load: Callable[[], Meaning]) -> None:
+        """`sample` gives the name, the kind and the traits."""
+        self.name, self.body, self._kind, self.traits = sample.name, body, sample.kind, sample.traits
+        self.is_clock, self._load = sample.is_clock, load
 
     def prepare(self) -> None:
         """Do now what any question might need, so that the first is as quick as the rest."""
-        if self.kind in (Kind.NUMBER, Kind.DATE):
-            _ = self.by_key
         if self.kind is not Kind.NUMBER:
             _ = self.near("", ()).cells_by_word
 
     def part(self, part: Part, sample: Column) -> "LongColumn":
-        def load() -> Cells:
-            if part is Part.NUMBER:
-                return Cells(pa.array(self._numbers, from_pandas=True).cast(pa.string()).fill_null(""))
-            cells, column = self._dates if self.kind is Kind.DATE else (self._cells, self._distinct)
-            return Cells(pa.array(list(map(render, part_values(column, part))), pa.string()), cells.codes)
+        def load() -> Meaning:
+            meaning, traits = self._meaning, sample.traits or Traits()
+            if part is Part.NUMBER and not meaning.exact:
+                texts = pa.array(meaning.numbers, from_pandas=True).cast(pa.string()).fill_null("")
+                cells = Cells(texts, self._cells.codes)
+                return Meaning(sample.name, cells, sample.kind, traits, _floats(cells.distinct))
+            firsts, codes = self._days if self.kind is Kind.DATE else (self._every, self._cells.codes)
+            values = part_values(meaning.column(firsts, len(firsts)), part)
+            cells = Cells(pa.array(list(map(render, values)), pa.string()), codes)
+            if sample.kind is Kind.TEXT:
+                return Meaning.text(sample.name, cells, traits)
+            exact = {i: value for i, value in enumerate(dict.fromkeys(values)) if isinstance(value, Exact)}
+            return Meaning(sample.name, cells, sample.kind, traits, _floats(cells.distinct), exact)
 
-        derived = LongColumn(sample, self.body, load, lambda cells: Column(sample.name, cells, 0, sample.kind))
-        derived._whole = self if part is Part.NUMBER else None
-        return derived
-
-    _whole: "LongColumn | None" = None
-    """The column whose numbers these are."""
+        return LongColumn(sample, self.body, load)
 
     @cached_property
     def cells(self) -> list[str]:  # type: ignore[override]
@@ -72,10 +75,7 @@ class LongColumn(Column):
 
     @cached_property
     def keys(self) -> list[Any]:
-        if self.kind is Kind.DATE:
-            return self._dates[0].expand(self._dates[1].keys)
-        keys: list[Any] = pa.array(self._numbers, from_pandas=True).to_pylist()
-        return keys
+        return self._cells.expand(self._meaning.keys(self._every))
 
     @cached_property
     def values(self) -> list[Value]:
@@ -85,7 +85,13 @@ class LongColumn(Column):
 
     @cached_property
     def by_key(self) -> Index:
-        return self._date_index(slice(0, 3)) if self.kind is Kind.DATE else _NumberIndex(self._numbers, list)
+        meaning, codes = self._meaning, self._cells.codes
+        if self.kind is Kind.DATE:
+            numbers = meaning.numbers if meaning.seconds is None else meaning.numbers + 1j * meaning.seconds
+            return _NumberIndex(numbers[codes], lambda keys: list(map(_moment_number, keys)))
+        numbers = meaning.numbers.astype(complex) if meaning.exact else meaning.numbers
+        numbers[list(meaning.exact)] = list(map(_exact_number, meaning.exact.values()))
+        return _NumberIndex(numbers[codes], lambda keys: list(map(_exact_number, keys)))
 
     @cached_property
     def by_value(self) -> Index:
@@ -98,6 +104,12 @@ class LongColumn(Column):
     @cached_property
     def blanks(self) -> Rows:
         return self.by_value[None] | (0 if self.kind is Kind.NUMBER else self.by_value.any_of(PLACEHOLDERS))
+
+    @cached_property
+    def unread(self) -> Rows:
+        if self.kind in (Kind.TEXT, Kind.NUMBER):
+            return 0
+        return pack(self._cells.where(np.isnan(self._meaning.numbers) & ~self._cells.are_among(NO_VALUE | REMARKS)))
 
     @cached_property
     def commonest(self) -> Rows:
@@ -116,51 +128,64 @@ class LongColumn(Column):
     def near(self, question: str, stop_words: Collection[str]) -> Column:
         if self._cells.is_few:
             return self._distinct
-        return self._read(self._cells.texts(np.array(self._word_search.quoted(question, stop_words), np.int64)))
+        return self._of(np.array(self._word_search.quoted(question, stop_words), np.int64))
 
     def containing(self, phrase: Sequence[str]) -> list[str]:
-        few = self._cells.is_few
-        return (
-            self._distinct if few else self._read(self._cells.texts(self._word_search.suspects(phrase)))
-        ).containing(phrase)
+        suspects = self._distinct if self._cells.is_few else self._of(self._word_search.suspects(phrase))
+        return suspects.containing(phrase)
 
     def ordering(self, bound: Bound) -> tuple[Index, Any]:
-        return (self._date_index(bound.known), bound[bound.known]) if isinstance(bound, Date) else (self.by_key, bound)
+        if not isinstance(bound, Date):
+            return self.by_key, bound
+        parts, (firsts, codes) = bound.known, self._days
+        dates = (None if np.isnan(n) else date_from_number(int(n)) for n in self._meaning.numbers[firsts])
+        keys = [date[parts] if date and date[parts.start] else None for date in dates]
+        return _NumberIndex(np.array(_date_numbers(keys), float)[codes], _date_numbers), bound[parts]
+
+    def _keys_of(self, rows: Rows) -> list[Any]:
+        return self._meaning.keys(self._cells.codes[unpack(rows, len(self._cells.codes))])
+
+    def _of(self, positions: NDArray[Any]) -> Column:
+        return self._meaning.column(positions, len(positions))
 
     @cached_property
-    def _cells(self) -> Cells:
+    def _meaning(self) -> Meaning:
         return self._load()
+
+    @property
+    def _cells(self) -> Cells:
+        return self._meaning.cells
+
+    @property
+    def _every(self) -> NDArray[np.int64]:
+        return np.arange(len(self._cells.distinct))
 
     @cached_property
     def _distinct(self) -> Column:
-        return self._read(self._cells.distinct.to_pylist())
+        return self._of(self._every)
 
     @cached_property
     def _word_search(self) -> WordSearch:
         return WordSearch(self._cells.distinct)
 
     @cached_property
-    def _numbers(self) -> NDArray[np.float64]:
-        if self._whole:
-            return self._whole._numbers
-        if self.kind is Kind.TEXT:
-            return np.full(len(self._cells.codes), np.nan)
-        return self._cells.numbers(lambda texts: self._read(texts).keys)
+    def _days(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """A distinct cell for each day, which leaves few, and which of those days each row has."""
+        _, firsts, days = np.unique(self._meaning.numbers, return_index=True, return_inverse=True)
+        return firsts, days[self._cells.codes]
 
-    @cached_property
-    def _dates(self) -> tuple[Cells, Column]:
-        """The cells without their times of day, which leaves few distinct ones, and those as a column."""
-        if self._cells.is_few:
-            return self._cells, self._distinct
-        days = Cells(pc.replace_substring_regex(self._cells.distinct, _TIME_OF_DAY, ""), self._cells.codes)
-        return days, self._read(days.distinct.to_pylist())
 
-    def _date_index(self, parts: slice) -> Index:
-        cells, column = self._dates
-        needed = 0 if parts == slice(0, 3) else parts.start
-        keys = [date[parts] if date and date[needed] else None for date in column.keys]
-        return _NumberIndex(np.array(_date_numbers(keys), float)[cells.codes], _date_numbers)
+def _floats(texts: pa.Array) -> NDArray[np.float64]:
+    return np.array(pc.if_else(pc.equal(texts, ""), "nan", texts).cast(pa.float64()))
 
 
 def _date_numbers(dates: list[Any]) -> list[float | None]:
     return [date and reduce(lambda high, low: 100 * high + low, date) for date in dates]
+
+
+def _moment_number(key: Any) -> complex:
+    return date_as_number(key) + 1j * key.seconds if isinstance(key, Moment) else date_as_number(key)
+
+
+def _exact_number(number: float) -> complex:
+    return complex(number, number.decimal - as_decimal(float(number))) if isinstance(number, Exact) else number

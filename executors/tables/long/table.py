@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
+
 from executors.tables.column import Column
-from executors.tables.long.cells import Cells
-from executors.tables.long.column import LongColumn, Reader
+from executors.tables.long.column import LongColumn
+from executors.tables.meaning import Meaning
 from executors.tables.parts import Part, parts_of
 from executors.tables.table import Table
 
@@ -13,18 +15,15 @@ from executors.tables.table import Table
 class LongTable(Table):
     """It has no parts that need two columns, such as the years between two dates."""
 
-    def __init__(self, samples: Sequence[Column], cells: Sequence[Cells], readers: Sequence[Reader], totals: int):
-        """Each of `samples` gives a column's name, kind and parts. The last `totals` rows are total rows."""
-        self.size = len(cells[0].codes)
-        self.body = (1 << self.size - totals) - 1
-        self.total = (1 << self.size) - 1 & ~self.body
-        self._samples = samples
+    def __init__(self, meanings: Sequence[Meaning], body_size: int) -> None:
+        """The rows after the first `body_size` are total rows. A sample of each column decides its parts."""
+        spread = np.arange(0, body_size, body_size // 2000 + 1)
+        self._samples = [meaning.column(meaning.cells.codes[spread], len(spread)) for meaning in meanings]
         self._columns = [
-            LongColumn(sample, self.body, lambda own=own: own, read)  # type: ignore[misc]
-            for sample, own, read in zip(samples, cells, readers, strict=True)
+            LongColumn(sample, (1 << body_size) - 1, lambda meaning=meaning: meaning)  # type: ignore[misc]
+            for sample, meaning in zip(self._samples, meanings, strict=True)
         ]
-        self.columns = tuple(self._columns)
-        self.by_name = {column.name: column for column in self.columns}
+        self._hold(self._columns, len(meanings[0].cells.codes))
         for column in self._columns:
             column.prepare()
         _ = self.parts

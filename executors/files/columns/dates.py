@@ -1,0 +1,136 @@
+"""A column of dates."""
+
+import datetime
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from executors.errors import InputError
+from executors.files.columns.names import Topic, is_about, names_dates
+from executors.files.columns.raw import RawColumn
+from executors.files.sheet import quoted
+from executors.tables.cells import Cells
+from executors.tables.column import Kind
+from executors.tables.meaning import Meaning, date_as_number, date_from_number
+from executors.values.dates import TIME_STARTS, Time, read_day, read_time
+from executors.values.typed import Type, value_text
+
+_EXCEL_EPOCH = datetime.datetime(1899, 12, 30)
+_DAY_COUNTS = 10_000, 75_000
+"""From 1927 to 2105."""
+
+
+class DateColumn:
+    """Its days and its times are read apart, since each has few different ones even where the cells have millions."""
+
+    def __init__(self, raw: RawColumn) -> None:
+        self._raw = raw
+        self._days, self._times = _split(raw.cells.distinct)
+        self._written = list(map(read_day, self._days.distinct.to_pylist()))
+        judged = np.flatnonzero(self._days.present(raw.judged))
+        self._judged = {
+            text: day for text, i in zip(self._days.texts(judged), judged, strict=True) if (day := self._written[i])
+        }
+
+    @property
+    def unclear(self) -> str | None:
+        """A cell that could be either of two dates."""
+        return next(
+            (
+                text
+                for text, day in self._judged.items()
+                if day.day_first and day.month_first and day.day_first != day.month_first
+            ),
+            None,
+        )
+
+    def order(self, day_first: bool | None) -> bool | None:
+        """Whether its own cells put the day first, if they show that. Unless the user says otherwise, dots do."""
+        days = next((text for text, day in self._judged.items() if not day.month_first), None)
+        months = next((text for text, day in self._judged.items() if not day.day_first), None)
+        if days and months:
+            problem = f"{days} has the day first but {months} the month"
+            raise InputError(f"in column {self._raw.name!r}, {problem}; write dates as yyyy-mm-dd")
+        is_dotted = day_first is None and any(day.mark == "." for day in self._judged.values())
+        return False if months else True if days or is_dotted else None
+
+    def meaning(self, day_first: bool | None) -> Meaning:
+        dates = [day and (day.day_first if day_first else day.month_first) for day in self._written]
+        numbers = np.array([date and date_as_number(date) for date in dates], float)[self._days.codes]
+        traits = self._raw.traits._replace(day_first=day_first, doubt=self._century_doubt())
+        meaning = Meaning(self._raw.name, self._raw.cells, Kind.DATE, traits, numbers)
+        times = [read_time(text) if text else Time(0.0, None) for text in self._times.distinct.to_pylist()]
+        meaning = (
+            _with_times(meaning, times, self._times.codes) if any(time != (0, None) for time in times) else meaning
+        )
+        has_pieces = bool(np.isnan(meaning.numbers[self._raw.judged]).any())
+        return replace(meaning, traits=meaning.traits._replace(has_pieces=has_pieces))
+
+    def _century_doubt(self) -> str:
+        """Excel's rule is doubtful if it puts a birth in the future, or any date there beside others in the 1900s."""
+        years = {
+            text: date.year
+            for text, day in self._judged.items()
+            if day.has_short_year and (date := day.day_first or day.month_first)
+        }
+        future = [text for text, year in years.items() if year > datetime.date.today().year]
+        if future and (min(years.values()) < 2000 or is_about(self._raw.name, Topic.PAST)):
+            year = years[future[0]]
+            return f"{quoted(future[0])} could be in {year} or {year - 100}; write years in full"
+        return ""
+
+
+def may_be_day_counts(numbers: Meaning, raw: RawColumn) -> bool:
+    """A spreadsheet that loses a date's format leaves its count of days, such as 45258."""
+    counts = numbers.numbers[raw.judged]
+    is_in_range = len(counts) and _DAY_COUNTS[0] <= counts.min() and counts.max() <= _DAY_COUNTS[1]
+    is_bare = (
+        is_in_range
+        and pc.all(pc.match_substring_regex(raw.cells.distinct.filter(raw.judged), r"^\d{5}(\.\d+)?$")).as_py()
+    )
+    return bool(is_bare and (names_dates(raw.name) or not is_about(raw.name, Topic.AMOUNT, Topic.CODE)))
+
+
+def from_day_counts(numbers: Meaning, raw: RawColumn) -> Meaning:
+    (positions,) = raw.judged.nonzero()
+    moments = (_EXCEL_EPOCH + datetime.timedelta(seconds=round(86400 * count)) for count in numbers.numbers[positions])
+    texts = list(map(value_text, moments))
+    dates = RawColumn.of(raw.name, raw.cells.respelled(positions, texts), Type.TEXT, raw.body, has_schema=False)
+    meaning = DateColumn(dates).meaning(None)
+    note = f"{raw.name} holds Excel's counts of days: {raw.cells.texts(positions[:1])[0]} was read as {texts[0]}."
+    return replace(meaning, traits=meaning.traits._replace(notes=(note,)))
+
+
+def _split(texts: pa.Array) -> tuple[Cells, Cells]:
+    """Each text's day, and its time or ""."""
+    _, offsets, data = texts.buffers()
+    bounds, cuts = (
+        np.frombuffer(offsets, np.int32, len(texts) + 1),
+        np.asarray(pc.find_substring_regex(texts, TIME_STARTS)),
+    )
+    halves = np.repeat(bounds, 2)[:-1]
+    halves[1::2] = np.where(cuts < 0, bounds[1:], bounds[:-1] + cuts)
+    pieces = pa.StringArray.from_buffers(2 * len(texts), pa.py_buffer(halves), data)
+    return Cells(pieces.take(np.arange(0, len(pieces), 2))), Cells(pieces.take(np.arange(1, len(pieces), 2)))
+
+
+def _with_times(meaning: Meaning, times: list[Time | None], codes: NDArray[np.int32]) -> Meaning:
+    """A time counts on its own day, and within a day in the order that things happened."""
+    offsets = {time.offset for time in times if time and time.offset is not None} or {0}
+    are_far_apart, base = max(offsets) - min(offsets) > 3600, max(offsets)
+    base = 0 if are_far_apart else base
+    seconds = np.array(
+        [time and time.seconds + base - (base if time.offset is None else time.offset) for time in times], float
+    )[codes]
+    numbers = np.where(np.isnan(seconds), np.nan, meaning.numbers)
+    if not are_far_apart:
+        return replace(meaning, numbers=numbers, seconds=np.nan_to_num(seconds))
+    for i in np.flatnonzero(((seconds < 0) | (seconds >= 86400)) & (numbers > 10_101) & (numbers < 99_991_231)):
+        shift, seconds[i] = divmod(seconds[i], 86400)
+        year, month, day = date_from_number(int(numbers[i]))
+        numbers[i] = int(f"{datetime.date(year, month or 1, day or 1) + datetime.timedelta(shift):%Y%m%d}")
+    traits = meaning.traits._replace(notes=(f"{meaning.name} mixes time zones, so its days are those of UTC.",))
+    return replace(meaning, traits=traits, numbers=numbers, seconds=np.nan_to_num(seconds).clip(0))

@@ -1,0 +1,43 @@
+"""A sheet's cells by row and column, without making them all Python objects."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from executors.files.looks import Row
+
+GLANCE = 200
+"""How many rows are looked at, at each end of a sheet."""
+
+
+class Grid:
+    def __init__(self, columns: list[pa.Array]) -> None:
+        self.columns = columns
+        self.filled = [np.asarray(pc.not_equal(column, "")) for column in columns]
+        self.widths = sum(self.filled, np.zeros(len(columns[0]) if columns else 0, np.int16))
+        """How many filled cells each row has."""
+        rows = np.flatnonzero(self.widths)
+        rules = [i for i, row in enumerate(self.at(rows[:GLANCE])) if all(map(_is_rule, row))]
+        self.rows = np.delete(rows, rules)
+        """The positions of those that are neither blank nor rules, such as a Markdown table has."""
+
+    def at(self, positions: Any) -> list[Row]:
+        return list(zip(*(column.take(positions).to_pylist() for column in self.columns), strict=True))
+
+    def copies(self, originals: Any, among: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Those of the rows that are the same as one of the originals."""
+        wanted = set(self.at(originals))
+        alike = among[np.asarray(pc.is_in(self.columns[0], pa.array([row[0] for row in wanted])))[among]]
+        return alike[np.array([row in wanted for row in self.at(alike)], bool)]
+
+    def comments(self, among: NDArray[np.int64]) -> NDArray[np.int64]:
+        is_marked = np.asarray(pc.match_substring_regex(self.columns[0], r"^#+(\s\D|$)"))
+        return among[(is_marked & (self.widths < self.widths.max()))[among]]
+
+
+def _is_rule(cell: str) -> bool:
+    return bool(re.fullmatch(r":?(-{3,}|={3,}):?|", cell))

@@ -1,0 +1,125 @@
+"""Rows that sum up other rows, and would be counted twice if they were data. A label claims it; figures prove it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from executors.files.columns.names import Topic, is_about, names_codes, names_positions
+from executors.files.running_sums import RunningSums, Stretch
+from executors.tables.cells import Cells
+from executors.tables.column import NUMERIC
+from executors.tables.meaning import Meaning
+from executors.tables.traits import is_missing
+
+_PLAIN = r"(?:sub|grand )?-?totals?|sum|all|overall|combined|career|gesamt\w*|insgesamt|(?:zwischen)?summe"
+_PLAIN += "|totaal|totale|somme|suma|razem|итого|всего|合[计計]"
+_MEAN = r"(?:.*\s)?(?:average|mean|avg)"
+_QUALIFIED = r".*[\s-](?:sub)?totals?|(?:(?:sub|grand )?-?totals?|all|summe|sum of)\b.*"
+"""These could be names too, as in Total Wine."""
+_LABEL = rf"(?i)^[\s*]*(?:{_PLAIN}|{_MEAN}|{_QUALIFIED})[\s:.*]*$"
+_MAX_LABEL = 80
+_MAX_CLAIMS = 20_000
+_NESTING = 40
+"""How many totals back a section may begin."""
+
+
+class Totals(NamedTuple):
+    labels: dict[int, str]
+    """Of the total rows, by their positions. A row without one has ""."""
+    unproven: dict[int, str]
+    """A first or last row that says "Total" and nothing else in words, but whose figures do not add up."""
+
+
+def labelled_rows(columns: Sequence[Cells]) -> NDArray[np.bool_]:
+    flagged = np.zeros(len(columns[0].codes), bool)
+    for cells in columns:
+        flagged |= cells.where(pc.match_substring_regex(cells.distinct, _LABEL))
+    return flagged
+
+
+def find_totals(meanings: Sequence[Meaning], labelled: NDArray[np.bool_]) -> Totals:
+    figures = {i: meaning for i, meaning in enumerate(meanings) if _holds_figures(meaning)}
+    others = [meaning.cells for i, meaning in enumerate(meanings) if i not in figures]
+    is_bare = np.all([cells.where(pc.equal(cells.distinct, "")) for cells in others], axis=0) if others else False
+    claims, last = np.flatnonzero(labelled | is_bare)[-_MAX_CLAIMS:].tolist(), len(labelled) - 1
+    if not figures or not claims:
+        return Totals({}, {})
+    rows = zip(*(meaning.cells.at(claims) for meaning in meanings), strict=True)
+    labels = {position: next(filter(_is_label, row), "") for position, row in zip(claims, rows, strict=True)}
+    proven = _proven(labels, RunningSums(list(figures.values()), claims), others, last + 1)
+
+    # A label that many rows bear, and few bear out, is a category.
+    uses, proofs = Counter(labels.values()), Counter(labels[position] for position in proven)
+    totals = {i: labels[i] for i in proven if 2 * proofs[labels[i]] > uses[labels[i]] or (i == last and not labels[i])}
+    unproven = {
+        i: labels[i]
+        for i in {0, last} & labels.keys() - totals.keys()
+        if re.fullmatch(r"(?i)\W*(grand )?totals?\W*", labels[i]) and _agrees_in_words(others, i, Stretch(0, 0))
+    }
+    return Totals(totals, unproven)
+
+
+def _proven(labels: dict[int, str], sums: RunningSums, others: Sequence[Cells], size: int) -> list[int]:
+    """A total follows its rows, back to the top or to an earlier total. One with a label may also stand above them."""
+    support: dict[int, int] = {}
+    for (position, label), following in zip(labels.items(), [*list(labels)[1:], size], strict=True):
+        stretches = [Stretch(start, position) for start in (0, *(i + 1 for i in sums.left_out[-_NESTING:]))]
+        if label:
+            stretches += [Stretch(position + 1, following), Stretch(position + 1, size)]
+        for stretch in stretches:
+            rows = _rows_bearing_out(label, position, stretch, sums)
+            is_enough = rows > 1 or (rows == 1 and "total" in label.lower() and stretch.end == position)
+            if is_enough and _agrees_in_words(others, position, stretch):
+                support[position] = rows
+                sums.leave_out(position)
+                break
+    # The subtotal of a single row counts only among totals that are proved by more.
+    return list(support) if max(support.values(), default=0) > 1 else []
+
+
+def _rows_bearing_out(label: str, position: int, stretch: Stretch, sums: RunningSums) -> int:
+    totals, counts, nonzero = sums.over(stretch)
+    claimed, is_mean = sums.row(position), bool(re.fullmatch(rf"(?i)\W*{_MEAN}\W*", label))
+    expected = totals / np.maximum(counts, 1) if is_mean else totals
+    rounding = np.minimum(sums.last_places * (1 if is_mean else counts + 1) / 2, np.abs(expected) / 100)
+    slack = np.abs(expected) * (0.005 if is_mean else 1e-9) + (rounding if label else 0) + sums.last_places * 1e-6
+    is_close = np.abs(claimed - expected) <= slack
+    proves, differs = is_close & (nonzero > 0), ~is_close & ~np.isnan(claimed)
+    if not proves.any() or (differs.any() and not label):
+        return 0
+    if not (is_mean or re.fullmatch(rf"(?i)\W*(?:{_PLAIN})\W*", label)) and differs.any():
+        lowest, highest = sums.extremes(stretch)  # A total's other figures are rates, which lie among its rows'.
+        if (differs & ((claimed < np.minimum(lowest, totals)) | (claimed > np.maximum(highest, totals)))).any():
+            return 0
+    return int((counts if label else nonzero)[proves].max())
+
+
+def _is_label(cell: str) -> bool:
+    return len(cell) <= _MAX_LABEL and bool(re.search(_LABEL, cell))
+
+
+def _holds_figures(meaning: Meaning) -> bool:
+    """Ids, ranks and years prove nothing."""
+    numbers, traits = meaning.numbers[~np.isnan(meaning.numbers)], meaning.traits
+    if meaning.kind not in NUMERIC or not len(numbers) or traits.is_code or traits.has_ranges:
+        return False
+    are_years = not traits.places and numbers.min() >= 1900 and numbers.max() <= 2100
+    is_name = names_codes(meaning.name) or names_positions(meaning.name)
+    return not is_name and (not are_years or is_about(meaning.name, Topic.AMOUNT))
+
+
+def _agrees_in_words(others: Sequence[Cells], position: int, stretch: Stretch) -> bool:
+    """A total has no name, id or date of its own. Besides its label, it says only what all of its rows say."""
+    for cells in others:
+        (cell,) = cells.at([position])
+        if is_missing(cell) or _is_label(cell):
+            continue
+        shared = set(cells.texts(np.unique(cells.codes[slice(*stretch)])[:4]))
+        if {text for text in shared if text and not _is_label(text)} != {cell}:
+            return False
+    return True

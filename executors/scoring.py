@@ -2,24 +2,26 @@
 
 import json
 import os
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from executors.errors import InputError, ProgramError
+from executors.files import read_table
 from executors.language.interpreter import Executor, interpret
 from executors.language.program import Program
 from executors.matching.answers import Answer, Items, RowsAnswer, SetAnswer, as_rows
 from executors.rewards import Outcome, Reward, earned, exact
+from executors.sql.completions import Completion, query_in
+from executors.sql.duck import quoted
 from executors.sql.sandbox import ResultRows, Sandbox
+from executors.sql.schema import TABLE_NAME, plain_fields
 from executors.tables.table import Table
 from executors.values.numbers import denoise
 from executors.values.printing import answer_items, render
 from executors.values.types import Duration, Value
 
-_FENCE = re.compile(r"```(?:(?:[\w-]+[ \t]*)?\r?\n|sql )?(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
 _KEPT_TABLES = 4096
 
 
@@ -42,77 +44,96 @@ def score_program(
 
 
 def score_sql(
-    sql: str,
-    table: Table,
+    sql: Completion,
+    table: object,
     answer: Items | None = None,
     sandbox: Sandbox | None = None,
     *,
     gold: str | None = None,
     ordered: bool = False,
+    strict: bool = False,
     reward: Reward = exact,
 ) -> Score:
     """Score one DuckDB query on the table `data`, against an `answer` or the result of a `gold` query."""
-    (score,) = score_sql_batch([sql], [table], [answer], sandbox, golds=[gold], ordered=ordered, reward=reward)
-    return score
+    return score_sql_batch(
+        [sql], [table], [answer], sandbox, golds=[gold], ordered=ordered, strict=strict, reward=reward
+    )[0]
 
 
 def score_sql_batch(
-    queries: Sequence[str],
-    tables: Sequence[Table],
+    queries: Sequence[Completion],
+    tables: Sequence[object],
     answers: Sequence[Items | None] | None = None,
     sandbox: Sandbox | None = None,
     *,
     golds: Sequence[str | None] | None = None,
     ordered: bool | Sequence[bool] = False,
+    strict: bool = False,
     reward: Reward = exact,
 ) -> list[Score]:
     """As `score_sql`, with a table and an answer or gold query for each query. They may come in any order."""
     size = len(queries)
-    answers, golds = answers or [None] * size, golds or [None] * size
-    orders = [ordered] * size if isinstance(ordered, bool) else ordered
-    if any(len(column) != size for column in (tables, answers, golds, orders)):
-        raise InputError(f"there are {size:,} queries, and each needs a table and an answer or a gold query")
+    queries, orders = (
+        _each(queries, size, "query"),
+        _each([ordered] * size if isinstance(ordered, bool) else ordered, size, "order"),
+    )
+    on, answers, golds = (
+        list(map(_table, _each(tables, size, "table"))),
+        _each(answers, size, "answer"),
+        _each(golds, size, "gold"),
+    )
     if any((answer is None) == (not gold) for answer, gold in zip(answers, golds, strict=True)):
-        raise InputError("each query needs an answer or a gold query, and not both")
+        raise InputError("each query needs exactly one of `answer` and `gold`")
+    if not callable(reward):
+        raise InputError(f"a reward is a function, such as executors.rewards.f1, not {reward!r}")
 
-    jobs = [(unfenced(query), table) for query, table in zip(queries, tables, strict=True)]
-    gold_jobs = list(dict.fromkeys((gold, table) for gold, table in zip(golds, tables, strict=True) if gold))
+    jobs = list(zip(map(query_in, queries), on, strict=True))
+    gold_jobs = list(dict.fromkeys((gold, table) for gold, table in zip(golds, on, strict=True) if gold))
     results = (sandbox or _shared_sandbox(os.getpid())).run_many([*jobs, *gold_jobs])
-    gold_rows = dict(zip(gold_jobs, results[size:], strict=True))
-    expected: dict[object, Answer] = {}
+    gold_rows: dict[tuple[str, Table], ResultRows] = {}
+    for job, rows in zip(gold_jobs, results[size:], strict=True):
+        if isinstance(rows, ProgramError):
+            raise InputError(f"the gold query {job[0]!r:.200} failed: {rows}")
+        gold_rows[job] = rows
+
+    expected: dict[object, Answer] = {}  # A group of samples shares one.
     scores = []
-    for (sql, table), rows, answer, gold, is_ordered in zip(jobs, results, answers, golds, orders, strict=False):
-        key = (gold, table, is_ordered) if gold else (repr(answer), is_ordered)
-        if key not in expected:
-            expected[key] = _expected(answer, gold_rows[gold, table] if gold else None, bool(is_ordered))
-        is_failure = isinstance(rows, ProgramError)
-        scores.append(Score(0.0, [], str(rows)) if is_failure else _score(sql, table, rows, expected[key], reward))  # type: ignore[arg-type]
+    for (sql, table), rows, answer, gold, order in zip(jobs, results, answers, golds, orders, strict=False):
+        if (key := (gold, table, repr(answer), order)) not in expected:
+            expected[key] = (
+                RowsAnswer(gold_rows[gold, table], ordered=order) if gold else _expected(answer, order, strict)
+            )
+        scores.append(_score(sql, table, rows, expected[key], reward))
     return scores
 
 
 def sql_reward(
-    completions: Sequence[str | Sequence[Mapping[str, Any]]],
-    table: Sequence[Table | str | Mapping[str, Any]],
+    completions: Sequence[Completion],
+    table: Sequence[object],
     answer: Sequence[Items | None] | None = None,
     gold: Sequence[str | None] | None = None,
     ordered: bool | Sequence[bool] = False,
-    reward_function: Reward = exact,
+    strict: bool = True,
+    reward: Reward = exact,
     **other_columns: object,
 ) -> list[float]:
-    """A reward function for TRL's trainers, which pass it each column of their dataset by name.
-
-    A completion is text or a list of messages. A table is a `Table`, a path, or a mapping with `header` and `rows`.
-    """
-    queries = [text if isinstance(text, str) else text[-1].get("content") or "" for text in completions]
-    tables = list(map(_table, table))
-    scores = score_sql_batch(queries, tables, answer, golds=gold, ordered=ordered, reward=reward_function)
+    """A reward function for TRL's trainers, which pass it each column of their dataset by name."""
+    scores = score_sql_batch(completions, table, answer, golds=gold, ordered=ordered, strict=strict, reward=reward)
     return [score.reward for score in scores]
 
 
-def unfenced(text: str) -> str:
-    """The last Markdown code block or, if there is none, all the text."""
-    blocks = [block for block in _FENCE.findall(text) if block.strip()] if "```" in text else []
-    return blocks[-1] if blocks else text
+def describe_table(table: object) -> str:
+    """The CREATE TABLE statement of what a query sees, for a prompt."""
+    columns = (f"{quoted(field.name)} {field.type}" for field in plain_fields(_table(table)))
+    return f"CREATE TABLE {TABLE_NAME} ({', '.join(columns)})"
+
+
+def _each(items: Any, size: int, noun: str) -> list[Any]:
+    if items is None:
+        return [None] * size
+    if isinstance(items, str | Mapping) or not isinstance(items, Sized) or len(items) != size:
+        raise InputError(f"a batch takes lists, with one {noun} for each of its queries")
+    return [item.tolist() if hasattr(item, "tolist") else item for item in cast(Iterable[Any], items)]
 
 
 @cache
@@ -121,16 +142,18 @@ def _shared_sandbox(process: int) -> Sandbox:
     return Sandbox()
 
 
-def _expected(answer: Items | None, gold: ResultRows | ProgramError | None, is_ordered: bool) -> Answer:
-    if isinstance(gold, ProgramError):
-        raise InputError(f"a gold query failed: {gold}")
-    if answer is None:
-        return RowsAnswer(gold or [], ordered=is_ordered)
+def _expected(answer: Any, ordered: bool, strict: bool) -> Answer:
+    if isinstance(answer, Mapping | set):
+        raise InputError(f"an answer is an item, a list of items or a list of rows, not {answer!r:.60}")
     has_rows = isinstance(answer, list | tuple) and any(isinstance(item, list | tuple) for item in answer)
-    return RowsAnswer(as_rows(answer), ordered=is_ordered) if has_rows or is_ordered else SetAnswer.of(answer)
+    if has_rows or ordered or strict:
+        return RowsAnswer(as_rows(answer), ordered=ordered, as_set=not (has_rows or ordered))
+    return SetAnswer.of(answer)
 
 
-def _score(sql: str, table: Table, rows: ResultRows, expected: Answer, reward: Reward) -> Score:
+def _score(sql: str, table: Table, rows: ResultRows | ProgramError, expected: Answer, reward: Reward) -> Score:
+    if isinstance(rows, ProgramError):
+        return Score(0.0, [], str(rows))
     if not isinstance(expected, SetAnswer):
         amount = earned(reward, Outcome(sql, table, tuple(map(tuple, rows)), expected))
         return Score(amount, [[render(_value(cell)) for cell in row] for row in rows])
@@ -148,13 +171,17 @@ def _value(cell: Any) -> Value:
     return None if cell is None else str(cell)
 
 
-def _table(source: Table | str | Mapping[str, Any]) -> Table:
+def _table(source: object) -> Table:
+    """A `Table`, a mapping with `header` and `rows`, or whatever `read_table` takes. Only a frame is read each time."""
     if isinstance(source, Table):
         return source
     if isinstance(source, Mapping):
+        if not {"header", "rows"} <= source.keys():
+            raise InputError(f"a table as a mapping has the keys header and rows, not {', '.join(map(str, source))}")
         return _table_of(json.dumps([source["header"], source["rows"]], default=str))
-    path = Path(source).resolve()
-    return _table_at(path, path.stat().st_mtime_ns if path.exists() else 0)
+    if isinstance(source, str | os.PathLike) and (path := Path(source).resolve()).exists():
+        return _table_at(path, path.stat().st_mtime_ns)
+    return read_table(source)
 
 
 @lru_cache(_KEPT_TABLES)
@@ -164,6 +191,4 @@ def _table_of(header_and_rows: str) -> Table:
 
 @lru_cache(_KEPT_TABLES)
 def _table_at(path: Path, modified: int) -> Table:
-    from executors.files import read_table
-
     return read_table(path)

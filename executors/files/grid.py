@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from executors.files.looks import Row
+from executors.files.looks import Row, is_figure, width
 
 GLANCE = 200
 """How many rows are looked at, at each end of a sheet."""
@@ -32,11 +32,13 @@ class Grid:
         """Those of the rows that are the same as one of the originals."""
         wanted = set(self.at(originals))
         alike = among[np.asarray(pc.is_in(self.columns[0], pa.array([row[0] for row in wanted])))[among]]
-        return alike[np.array([row in wanted for row in self.at(alike)], bool)]
+        return np.compress([row in wanted for row in self.at(alike)], alike)
 
     def comments(self, among: NDArray[np.int64]) -> NDArray[np.int64]:
-        is_marked = np.asarray(pc.match_substring_regex(self.columns[0], r"^#+(\s\D|$)"))
-        return among[(is_marked & (self.widths < self.widths.max()))[among]]
+        """Those that start with a # on its own, and are short or have no figure."""
+        marked = among[np.asarray(pc.match_substring_regex(self.columns[0], r"^#+(\s\D|$)"))[among]]
+        full = self.widths[among].max(initial=0)
+        return np.compress([width(row) < full or not any(map(is_figure, row)) for row in self.at(marked)], marked)
 
 
 def _is_rule(cell: str) -> bool:

@@ -62,17 +62,23 @@ def _first_wide_row(rows: list[Row]) -> int:
 def _header_under_preamble(rows: list[Row], numbers: Sequence[int]) -> int | None:
     """A preamble may be as wide as the table. Its first word shows it, or else the gap under it."""
     for i in range(1, min(len(rows), 20)):
-        row, below = rows[i], rows[i + 1 :]
+        row, above, below = rows[i], rows[:i], rows[i + 1 :]
         figures, is_full = figure_columns(below), len(set(filter(None, row))) >= max(map(width, below), default=0)
-        if figures and is_full and not has_number(row) and all(_could_head(row[j], "") for j in figures):
-            is_marked = _PREAMBLE.match(next(filter(None, rows[0]))) and not _are_units(row, figures)
-            return i if is_marked or (numbers[i] > numbers[i - 1] + 1 and not _has_rows(rows[:i])) else None
+        if not (figures and is_full and not has_number(row) and all(_could_head(row[j], "") for j in figures)):
+            continue
+        is_marked = _PREAMBLE.match(next(filter(None, rows[0]))) and not _are_units(row, figures)
+        is_apart = numbers[i] > numbers[i - 1] + 1
+        if (is_apart or (is_marked and not any(map(is_figure, row)))) and not _is_a_table(above):
+            return i
     return None
 
 
-def _has_rows(rows: list[Row]) -> bool:
-    """Whether they are a header with figures under it, and not lines such as "Year: 2024"."""
-    return not any(map(is_figure, rows[0])) and any(map(has_number, rows[1:]))
+def _is_a_table(rows: list[Row]) -> bool:
+    """Under a row of words, each column of a table holds one sort of thing. Lines such as "Year: 2024" do not."""
+    if any(map(is_figure, rows[0])) or any(row[0].endswith(":") for row in rows):
+        return False
+    columns = [{look_of(cell) for cell in cells} - {Look.EMPTY} for cells in zip(*rows[1:], strict=True)]
+    return len(rows) > 2 and (max(map(len, columns)) == 1 or {Look.NUMBER} in columns)
 
 
 def _continues(names: Row, row: Row, below: list[Row]) -> bool:

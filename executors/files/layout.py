@@ -45,7 +45,7 @@ def find_table(sheet: Sheet, options: Options) -> Layout:
     names, start, lines = _header(grid, options.header)
     titles, heading, rows = np.split(grid.rows, [start, start + lines])
     rows, footnotes = np.split(rows, [len(rows) - _count_footnotes(grid.at(rows[-GLANCE:]), rows[-GLANCE:])])
-    comments = grid.comments(rows)
+    comments = grid.comments(rows) if len(columns) > 1 else rows[:0]
     repeats = grid.copies(np.concatenate([titles, heading]), rows) if len(columns) > 1 else rows[:0]
     rows = np.setdiff1d(rows, np.concatenate([comments, repeats]), assume_unique=True)
     if not len(rows):

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from itertools import product, takewhile
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
@@ -21,7 +22,16 @@ _PLAIN += "|totaal|totale|somme|suma|razem|итого|всего|合[计計]"
 _MEAN = r"(?:.*\s)?(?:average|mean|avg)"
 _QUALIFIED = r".*[\s-](?:sub)?totals?|(?:(?:sub|grand )?-?totals?|all|summe|sum of)\b.*"
 """These could be names too, as in Total Wine."""
+_STATISTICS: dict[str, Callable[[NDArray[np.float64]], Any]] = {
+    "median": np.median,
+    "min(?:imum)?|lowest": np.min,
+    "max(?:imum)?|highest": np.max,
+    "count|n": len,
+    r"st(?:andar)?d\.? ?dev(?:iation)?|st\.? ?dev|std|sd": lambda numbers: [numbers.std(ddof=1), numbers.std()],
+}
 _LABEL = rf"(?i)^[\s*]*(?:{_PLAIN}|{_MEAN}|{_QUALIFIED})[\s:.*]*$"
+_STATISTIC = rf"(?i)^(?:{'|'.join(_STATISTICS)})[\s:.]*$"
+_MAX_STATISTICS = 12
 _MAX_LABEL = 80
 _MAX_CLAIMS = 20_000
 _NESTING = 40
@@ -39,6 +49,8 @@ def labelled_rows(columns: Sequence[Cells]) -> NDArray[np.bool_]:
     flagged = np.zeros(len(columns[0].codes), bool)
     for cells in columns:
         flagged |= cells.where(pc.match_substring_regex(cells.distinct, _LABEL))
+        ending = cells.at(slice(-_MAX_STATISTICS, None))
+        flagged[-len(ending) :] |= [bool(re.search(_STATISTIC, cell)) for cell in ending]
     return flagged
 
 
@@ -56,6 +68,7 @@ def find_totals(meanings: Sequence[Meaning], labelled: NDArray[np.bool_]) -> Tot
     # A label that many rows bear, and few bear out, is a category.
     uses, proofs = Counter(labels.values()), Counter(labels[position] for position in proven)
     totals = {i: labels[i] for i in proven if 2 * proofs[labels[i]] > uses[labels[i]] or (i == last and not labels[i])}
+    totals |= _statistics(labels, totals, list(figures.values()), others)
     unproven = {
         i: labels[i]
         for i in {0, last} & labels.keys() - totals.keys()
@@ -69,6 +82,8 @@ def _proven(labels: dict[int, str], sums: RunningSums, others: Sequence[Cells], 
     support: dict[int, int] = {}
     for (position, label), following in zip(labels.items(), [*list(labels)[1:], size], strict=True):
         stretches = [Stretch(start, position) for start in (0, *(i + 1 for i in sums.left_out[-_NESTING:]))]
+        if re.search(_STATISTIC, label):
+            continue
         if label:
             stretches += [Stretch(position + 1, following), Stretch(position + 1, size)]
         for stretch in stretches:
@@ -80,6 +95,24 @@ def _proven(labels: dict[int, str], sums: RunningSums, others: Sequence[Cells], 
                 break
     # The subtotal of a single row counts only among totals that are proved by more.
     return list(support) if max(support.values(), default=0) > 1 else []
+
+
+def _statistics(
+    labels: dict[int, str], totals: dict[int, str], figures: Sequence[Meaning], others: Sequence[Cells]
+) -> dict[int, str]:
+    """Rows such as Median and Max, in a block at the table's end. Alone, Max may well be a name."""
+    size = len(figures[0].cells.codes)
+    block = list(takewhile(labels.__contains__, reversed(range(size))))
+    body = np.setdiff1d(np.arange(size), [*block, *totals])
+    found = {}
+    for position, (pattern, statistic) in product(block, _STATISTICS.items()):
+        if re.match(f"(?i)(?:{pattern})\\W*$", labels[position]) and _agrees_in_words(others, position, Stretch(0, 0)):
+            for figure in figures:
+                numbers = figure.numbers[figure.cells.codes[body]]
+                numbers, claimed = numbers[~np.isnan(numbers)], figure.numbers[figure.cells.codes[position]]
+                if len(numbers) > 1 and np.isclose(statistic(numbers), claimed, rtol=0.005, atol=0).any():
+                    found[position] = labels[position]
+    return found if len(found) + len(totals.keys() & set(block)) > 1 else {}
 
 
 def _rows_bearing_out(label: str, position: int, stretch: Stretch, sums: RunningSums) -> int:
@@ -100,7 +133,7 @@ def _rows_bearing_out(label: str, position: int, stretch: Stretch, sums: Running
 
 
 def _is_label(cell: str) -> bool:
-    return len(cell) <= _MAX_LABEL and bool(re.search(_LABEL, cell))
+    return len(cell) <= _MAX_LABEL and bool(re.search(f"{_LABEL}|{_STATISTIC[4:]}", cell))
 
 
 def _holds_figures(meaning: Meaning) -> bool:

@@ -68,7 +68,9 @@ class SetAnswer:
     @classmethod
     def of(cls, answer: Items) -> "SetAnswer":
         items = answer if _is_list(answer) else [answer]
-        return cls([list(map(_text, item)) if _is_list(item) else _text(item) for item in items if item != ""])
+        return cls(
+            [list(map(_text, item)) if _is_list(item) else _text(item) for item in items if item not in ("", None)]
+        )
 
     def __repr__(self) -> str:
         return f"SetAnswer({list(self.items)})"
@@ -105,18 +107,26 @@ class RowsAnswer:
 
     is_grouped, is_number = True, False
 
-    def __init__(self, rows: Sequence[Row], *, ordered: bool = False) -> None:
-        self._given, self._rows = rows, ExpectedRows(rows, ordered=ordered)
+    def __init__(self, rows: Sequence[Row], *, ordered: bool = False, as_set: bool = False) -> None:
+        """With `as_set`, repeats count for nothing, here or in a result."""
+        self._as_set = as_set
+        self._given = self._prepared(rows)
+        self._rows = ExpectedRows(self._given, ordered=ordered)
+
+    def _prepared(self, items: Sequence[Any]) -> Sequence[Row]:
+        return list(dict.fromkeys(map(tuple, as_rows(items)))) if self._as_set else as_rows(items)
 
     @property
     def written(self) -> list[str | list[str]]:
         return [list(map(_text, row)) for row in self._given]
 
     def matches(self, denotation: Sequence[Any]) -> bool:
-        return len(denotation) == len(self._rows) == self._rows.count_shared(as_rows(denotation))
+        rows = self._prepared(denotation)
+        return len(rows) == len(self._rows) == self._rows.count_shared(rows)
 
     def overlap(self, denotation: Sequence[Any]) -> Overlap:
-        return Overlap(self._rows.count_shared(as_rows(denotation)), len(denotation), len(self._rows))
+        rows = self._prepared(denotation)
+        return Overlap(self._rows.count_shared(rows), len(rows), len(self._rows))
 
     def admits(self, value: Value) -> bool:
         return True

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import IO, Any, TypeAlias, cast
+from typing import IO, Any, NamedTuple, TypeAlias, cast
 
 from executors.errors import ProgramError
 from executors.sql.duck import pack
@@ -27,6 +27,12 @@ _COLUMN_BYTES = 40_000
 """What DuckDB sets aside for a column, however short."""
 _CELL_BYTES = 16
 ResultRows: TypeAlias = list[list[Any]]
+
+
+class _Job(NamedTuple):
+    sql: str
+    table: Table
+    has_helpers: bool
 
 
 class Sandbox:
@@ -49,21 +55,29 @@ class Sandbox:
         return result
 
     def run_many(self, queries: Sequence[tuple[str, Table]]) -> list[ResultRows | ProgramError]:
-        """Each query's rows, or its failure. They run table by table, and each has the whole time limit."""
+        """Each query's rows, or its failure. One that fails for want of a helper column is run again with them."""
+        results = self._run_all([_Job(sql, table, False) for sql, table in queries])
+        again = [i for i, result in enumerate(results) if _lacks_a_helper(result, *queries[i])]
+        for position, result in zip(again, self._run_all([_Job(*queries[i], True) for i in again]), strict=True):
+            results[position] = result
+        return results
+
+    def _run_all(self, jobs: Sequence[_Job]) -> list[ResultRows | ProgramError]:
+        """They run table by table, and each has the whole time limit."""
         too_long = ProgramError(f"the query is longer than {MAX_SQL:,} characters")
-        results: list[ResultRows | ProgramError] = [too_long] * len(queries)
+        results: list[ResultRows | ProgramError] = [too_long] * len(jobs)
         by_table: dict[Table, list[int]] = {}
-        for position, (sql, table) in enumerate(queries):
-            if len(sql) <= MAX_SQL:
-                by_table.setdefault(table, []).append(position)
+        for position, job in enumerate(jobs):
+            if len(job.sql) <= MAX_SQL:
+                by_table.setdefault(job.table, []).append(position)
         waiting = deque(position for positions in by_table.values() for position in positions)
         with self._lock:
             while waiting:
-                for result in self._run_some([queries[position] for position in waiting]):
+                for result in self._run_some([jobs[position] for position in waiting]):
                     results[waiting.popleft()] = result
         return results
 
-    def _run_some(self, queries: Sequence[tuple[str, Table]]) -> list[ResultRows | ProgramError]:
+    def _run_some(self, queries: Sequence[_Job]) -> list[ResultRows | ProgramError]:
         """The first results: until the child has no room for another table, or a query kills it."""
         if self._child is None or self._child.poll() is not None or not self._has_room(queries[0]):
             self._start()
@@ -73,7 +87,7 @@ class Sandbox:
         is_in_step = False
         try:
             tables: list[object] = []
-            jobs = [(self._number(sql, table, tables), sql) for sql, table in takewhile(self._has_room, queries)]
+            jobs = [(self._number(job, tables), job.sql) for job in takewhile(self._has_room, queries)]
             with suppress(BrokenPipeError):
                 requests.write(json.dumps([tables, jobs]).encode() + b"\n")
                 requests.flush()
@@ -94,12 +108,13 @@ class Sandbox:
             if not is_in_step:  # Also after Ctrl-C, or the next query would read this one's reply.
                 self._stop()
 
-    def _has_room(self, query: tuple[str, Table]) -> bool:
-        return self._bytes < TABLES_MB << 20 or query[1] in self._loaded
+    def _has_room(self, job: _Job) -> bool:
+        return self._bytes < TABLES_MB << 20 or job.table in self._loaded
 
-    def _number(self, sql: str, table: Table, to_load: list[object]) -> int:
+    def _number(self, job: _Job, to_load: list[object]) -> int:
         """The child's number for the table that this query needs. One that it lacks is added to `to_load`."""
-        numbers, has_helpers = self._loaded.setdefault(table, {}), _names_a_helper(sql, table)
+        _, table, has_helpers = job
+        numbers = self._loaded.setdefault(table, {})
         if has_helpers not in numbers:
             fields: list[Field] = Schema.of(table).fields if has_helpers else plain_fields(table)
             to_load.append(packed := pack(fields))
@@ -135,9 +150,9 @@ class Sandbox:
         self._tables = self._bytes = 0
 
 
-def _names_a_helper(sql: str, table: Table) -> bool:
-    """As a program's SQL may. Every helper's name but row_id ends in a bracket, so most queries are told at once."""
-    if "row_id" not in sql and ')"' not in sql:
+def _lacks_a_helper(result: ResultRows | ProgramError, sql: str, table: Table) -> bool:
+    """Every helper's name but row_id ends in a bracket, so most failures are told at once."""
+    if not (isinstance(result, ProgramError) and "Binder Error" in str(result) and ("row_id" in sql or ')"' in sql)):
         return False
     helpers = Schema.of(table).fields[len(table.columns) :]
     return any(field.name.replace('"', '""') in sql for field in helpers)

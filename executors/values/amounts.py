@@ -91,10 +91,11 @@ def _figure(mark: str) -> str:
 
 @cache
 def _quantity_pattern(mark: str) -> re.Pattern[str]:
+    """Signs and a currency; then a fraction, or a figure with any exponent; then a unit, a currency and signs."""
     return re.compile(
         rf"(?P<signs>[-+(]?) ?(?P<before>{_CURRENCY})? ?(?P<more_signs>[-(]?) ?"
-        rf"(?:(?:(?P<whole>[0-9]+)[ -]+)?(?P<over>[1-9][0-9]?)/(?P<under>[1-9][0-9]?)(?![0-9])|(?P<figure>{_figure(mark)})"
-        rf"(?:[eE](?P<exponent>[-+]?[0-9]{{1,3}}))?)"
+        r"(?:(?:(?P<whole>[0-9]+)[ -]+)?(?P<over>[1-9][0-9]?)/(?P<under>[1-9][0-9]?)(?![0-9])"
+        rf"|(?P<figure>{_figure(mark)})(?:[eE](?P<exponent>[-+]?[0-9]{{1,3}}))?)"
         rf" ?(?P<unit>{_UNIT})?? ?(?P<after>{_CURRENCY})? ?(?P<closing>[-)]?)(?: ?(?P<last>%|{_CURRENCY}))?"
     )
 
@@ -102,7 +103,7 @@ def _quantity_pattern(mark: str) -> re.Pattern[str]:
 def _quantity(text: str, mark: str) -> Amount | None:
     if zero := _ACCOUNTING_ZERO.fullmatch(text):
         return Amount(Form.COMPUTED, ((Fraction(0), ""),), zero[1])
-    if not (match := _quantity_pattern(mark).fullmatch(text)) or (_is_padded(text) and not match["exponent"]):
+    if not (match := _quantity_pattern(mark).fullmatch(text)) or _is_padded(text):
         return None
     signs = match["signs"] + match["more_signs"] + match["closing"]
     unit = (match["unit"] or "").strip() + ("%" if match["last"] == "%" else "")

@@ -60,7 +60,7 @@ def _programs(entries: Sequence[Entry], width: int, marked: set[str]) -> Iterato
     for entry in shown:
         mark = "*" if entry.program in marked else " "
         lead = f"    {_percent(entry.share):>6} {'█' * round(_BAR * entry.share):<{_BAR}} {mark} "
-        reward = "" if entry.reward == float(entry.right) else f" Reward {entry.reward:.2f}."
+        reward = "" if entry.reward == float(entry.right) else f" Reward {entry.reward:.2g}."
         for text, start in ((entry.words + reward, lead), (entry.program, " " * len(lead))):
             yield from textwrap.wrap(
                 text, max(width, 60), initial_indent=start, subsequent_indent=" " * (len(lead) + 2)

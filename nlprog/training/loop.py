@@ -47,9 +47,9 @@ def train(
         del checkpoint
 
         memories = trainer.problems.memories
+        coverage = f", {fmean(map(bool, memories)):.1%} with a program in memory" if trainer.objective.memory else ""
         notice(
-            f"{len(memories):,} questions, {fmean(map(bool, memories)):.1%} with a program in memory; "
-            f"steps {trainer.step + 1:,} to {trainer.total_steps:,} on {device}"
+            f"{len(memories):,} questions{coverage}; steps {trainer.step + 1:,} to {trainer.total_steps:,} on {device}"
             if trainer.step < trainer.total_steps
             else f"{run.folder} is already finished"
         )

@@ -38,6 +38,8 @@ CITIES = Table(
         ("SELECT * FROM data WHERE City = 'Lund'", [["Lund", "Sweden", "1990-06-01", "26 km", "046"]], 1),
         ("Here it is:\n```sql\nSELECT 1\n```\nNo, rather\n```SQL\nSELECT COUNT(*) FROM data;\n```\nDone.", 2, 1),
         ("```SELECT 2```", 2, 1),
+        ("<think>```sql\nSELECT 1```</think>\n`SELECT 2`", 2, 1),
+        ("```sql\nSELECT 2\n```\nOutput:\n```\n2\n```", 2, 1),
         ("```sql\nSELECT 2", 2, 1),
     ],
 )
@@ -59,14 +61,15 @@ def test_order_counts_only_on_request_and_a_gold_query_can_stand_for_the_answer(
     assert [score_sql(down, CITIES, gold=gold, ordered=ordered).reward for ordered in (False, True)] == [1, 0]
     assert [score_sql(sql, CITIES, ["Lund", "Oslo"], ordered=True).reward for sql in (gold, down)] == [1, 0]
     assert score_sql("SELECT 1 WHERE false", CITIES, gold="FROM data LIMIT 0").reward == 1
-    with pytest.raises(InputError, match="gold query failed"):
+    with pytest.raises(InputError, match="Tin FROM data' failed"):
         score_sql(down, CITIES, gold="SELECT Tin FROM data")
-    with pytest.raises(InputError, match="an answer or a gold query"):
+    with pytest.raises(InputError, match="one of `answer` and `gold`"):
         score_sql(down, CITIES)
 
 
 def test_the_table_is_plain_unless_a_query_names_a_helper(medals):
     assert score_sql("SELECT COUNT(*), SUM(Gold)::TEXT || '!' FROM data", medals, [[4, "14!"]]).reward == 1
+    assert score_sql("SELECT SUM(Gold) AS row_id FROM data", medals, 14).reward == 1
     assert len(score_sql("FROM data", medals, [[]]).result[0]) == len(medals.columns)
     assert score_sql(to_sql(Program.parse('total_row() | select("Gold")'), medals), medals, 14).reward == 1
 
@@ -108,3 +111,21 @@ def test_trls_columns_are_taken_as_they_come(tmp_path):
         completions=completions, table=tables, answer=["1", None, "x"], gold=[None, "SELECT 2", ""], **columns
     )
     assert rewards == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("sql", "answer"),
+    [("SELECT 'B'", "B+"), ("SELECT 'A (US)'", "A (UK)"), ("SELECT 21", "021"), ("SELECT 1, 2", [2, 1])],
+)
+def test_strictly_items_are_one_column_of_cells(sql, answer):
+    assert [score_sql(sql, CITIES, answer, strict=strict).reward for strict in (False, True)] == [1, 0]
+    assert sql_reward([sql, "SELECT 'a' FROM data"], table=[CITIES] * 2, answer=[answer, ["A"]]) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [{"answer": "18"}, {"table": CITIES}, {"table": [{"rows": []}] * 2}, {"reward": "f1"}, {"answer": [{}, {}]}],
+)
+def test_a_mistake_in_the_call_is_an_error_and_not_a_reward_of_zero(columns):
+    with pytest.raises(InputError):
+        sql_reward(["SELECT 1", "SELECT 8"], **{"table": [CITIES] * 2, "answer": [1, 8]} | columns)

@@ -12,7 +12,9 @@ from executors.files.sheet import listed, quoted
 from executors.tables.cells import Cells
 from executors.tables.meaning import Meaning
 
-_WORDS = re.compile(r"(?:[^\W\d_]|[ '’&,()-]|\. |\.$)+")
+_WORDS = re.compile(r"(?:[^\W\d_]|[ '’&,()-])+")
+_PUNCTUATION = r"[.,]* [ ,]+|[.,]+ |[.,]+$|\b-\b"
+"""What counts as a space. Python and Arrow read this pattern alike."""
 
 
 def read_labels(raw: RawColumn) -> Meaning:
@@ -20,8 +22,8 @@ def read_labels(raw: RawColumn) -> Meaning:
     cells = raw.cells
     if raw.has_schema or names_codes(raw.name) or is_about(raw.name, Topic.VERBATIM):
         return Meaning.text(raw.name, cells, raw.traits)
-    plain = pc.replace_substring(pc.utf8_rtrim(pc.utf8_lower(cells.distinct), "."), "’", "'")
-    groups = Cells(pc.replace_substring_regex(plain, "  +", " ")).codes
+    plain = pc.replace_substring_regex(pc.utf8_lower(cells.distinct), _PUNCTUATION, " ")
+    groups = Cells(pc.utf8_trim_whitespace(pc.replace_substring(plain, "’", "'"))).codes
     (alike,) = (np.bincount(groups)[groups] > 1).nonzero()
     alike = alike[np.argsort(-np.bincount(cells.codes)[alike], kind="stable")]
     spellings: dict[int, dict[int, str]] = defaultdict(dict)
@@ -40,7 +42,7 @@ def read_labels(raw: RawColumn) -> Meaning:
 
 def _are_one_label(group: dict[int, str]) -> bool:
     """Not codes, nor two letters, nor spellings such as Mbps and MBps, whose capitals someone chose."""
-    texts = [" ".join(text.split()).removesuffix(".") for text in group.values()]
+    texts = [re.sub(_PUNCTUATION, " ", text).strip() for text in group.values()]
     if not all(map(_WORDS.fullmatch, texts)) or (len(texts[0]) < 3 and texts[0].lower() != "no"):
         return False
     chosen = {

@@ -1,15 +1,18 @@
 """Generated tables and well-typed programs."""
 
+import datetime
 import math
 
+import pyarrow as pa
 from hypothesis import strategies as st
 
 from executors import Program, Step, Table
+from executors.files import read_table
 from executors.language.declaration import RANKS
 from executors.language.operator import OPERATORS, Role
 from executors.tables.column import Kind
 from executors.values.text import words
-from executors.values.types import Bound, Date, Literal, Phrase
+from executors.values.types import Bound, Date, Duration, Literal, Phrase
 
 HEADERS = ["Name", "name", "", "Score", "row_id", "select", 'a"b', "it's", "x; DROP TABLE data; --", "Größe\n(m)", "年"]
 HEADERS += [
@@ -75,7 +78,7 @@ def tables(draw, max_rows=8):
 def _bound(random, column):
     key = random.choice([key for key in column.keys if key is not None] or [None])
     if column.kind is Kind.DATE:
-        known = Date(*(part * (random.random() < 0.7) for part in key or Date()))
+        known = Date(*(part * (random.random() < 0.7) for part in (key or Date())[:3]))
         return known if any(known) else Date(2001, 5, 0)
     return random.choice([key or 0.0, key or 1.0, math.nextafter(key or 0.5, math.inf), 2.0, -1e300])
 
@@ -128,7 +131,49 @@ def same_result(one, other, table):
         if isinstance(a, tuple) and isinstance(b, tuple):
             return len(a) == len(b) and all(map(same, a, b))
         if isinstance(a, float) and isinstance(b, float):
-            return type(a) is type(b) and math.isclose(a, b, rel_tol=1e-11, abs_tol=1e-15 * scale)
+            return isinstance(a, Duration) == isinstance(b, Duration) and math.isclose(
+                a, b, rel_tol=1e-11, abs_tol=1e-15 * scale
+            )
         return a == b
 
     return same(one, other)
+
+
+_NAIVE = st.datetimes(datetime.datetime(1, 1, 1), datetime.datetime(9999, 12, 31))
+TYPED = {
+    pa.bool_(): st.booleans(),
+    pa.int64(): st.integers(-(2**63), 2**63 - 1) | st.integers(0, 3),
+    pa.float64(): st.floats(-1e30, 1e30, allow_subnormal=False) | st.sampled_from([0.1, 0.2, 3.1e-120, 1250.1]),
+    pa.decimal128(10, 2): st.decimals(-999, 999, places=2),
+    pa.decimal128(30, 12): st.decimals(-(10**17), 10**17, places=12),
+    pa.date32(): st.dates() | st.just(datetime.date.max),
+    pa.timestamp("us"): _NAIVE | st.sampled_from([datetime.datetime(2024, 3, 2, hour) for hour in (0, 9, 17)]),
+    pa.time64("us"): st.times(),
+    pa.duration("us"): st.timedeltas(datetime.timedelta(-999), datetime.timedelta(999))
+    | st.integers(1, 60).map(datetime.timedelta),
+    pa.string(): st.sampled_from(
+        ["Total", " pad ", "north", "North", "1.10", "007", "N/A", "c0", "$1,200", "2024-01-05"]
+    )
+    | st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1, max_size=6),
+}
+
+
+@st.composite
+def arrow_tables(draw, types=tuple(TYPED), min_rows=1):
+    size, kinds = draw(st.integers(min_rows, 6)), draw(st.lists(st.sampled_from(types), min_size=1, max_size=4))
+    columns = (pa.array(draw(st.lists(st.none() | TYPED[kind], min_size=size, max_size=size)), kind) for kind in kinds)
+    return pa.table({f"c{i}": column for i, column in enumerate(columns)})
+
+
+def as_read(table):
+    """The same cells through a reader, which makes them exact and leaves some without keys."""
+    rows = zip(*(column.cells for column in table.columns), strict=True)
+    return (
+        read_table([dict(zip(table.by_name, row, strict=True)) for row in rows], day_first=True)
+        if table.size
+        else table
+    )
+
+
+def any_tables():
+    return tables() | tables().map(as_read) | arrow_tables().map(read_table)

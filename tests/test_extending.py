@@ -1,14 +1,17 @@
-"""An operator and a dataset are each added in one place."""
+"""An operator, a dataset and a file format are each added in one or two places."""
 
 import ast
 import json
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
 import torch
 
 from executors import InputError, Program, interpret
+from executors.files import reading
+from executors.files.formats.records import read_records
 from executors.language import OPERATORS, Number, Numeric, Rows, output
 from executors.sql import DuckDBExecutor
 from nlprog.data import catalog
@@ -77,3 +80,12 @@ def test_a_dataset_is_a_class_and_a_line_in_the_catalog(run, tmp_path, monkeypat
     folder = shutil.copytree(HERE / "data", tmp_path / "data")
     monkeypatch.setitem(catalog.BUNDLED, "mine", lambda: Folder(folder))
     assert run.json("explore", "--dataset", "mine", "--split", "train")["coverage"] > 0.9
+
+
+def test_a_file_format_is_a_reader_and_a_line_in_the_registry(tmp_path, monkeypatch):
+    def read_toml(path, options):
+        return read_records(tomllib.loads(path.read_text())["rows"])
+
+    monkeypatch.setattr(reading, "FORMATS", [*reading.FORMATS, reading.Format(read_toml, ".toml")])
+    (tmp_path / "t.toml").write_text("rows = [{ n = 1 }, { n = 2 }]")
+    assert interpret(Program.parse('sum("n")'), reading.read_table(tmp_path / "t.toml")) == (3,)

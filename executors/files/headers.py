@@ -64,7 +64,7 @@ def _header_under_preamble(rows: list[Row], numbers: Sequence[int]) -> int | Non
     for i in range(1, min(len(rows), 20)):
         row, above, below = rows[i], rows[:i], rows[i + 1 :]
         figures, is_full = figure_columns(below), len(set(filter(None, row))) >= max(map(width, below), default=0)
-        if not (figures and is_full and not has_number(row) and all(_could_head(row[j], "") for j in figures)):
+        if not (figures and is_full and not has_number(row) and all(_could_head(row[j].title(), "") for j in figures)):
             continue
         is_marked = _PREAMBLE.match(next(filter(None, rows[0]))) and not _are_units(row, figures)
         is_apart = numbers[i] > numbers[i - 1] + 1

@@ -88,7 +88,7 @@ def _proven(labels: dict[int, str], sums: RunningSums, others: Sequence[Cells], 
             stretches += [Stretch(position + 1, following), Stretch(position + 1, size)]
         for stretch in stretches:
             rows = _rows_bearing_out(label, position, stretch, sums)
-            is_enough = rows > 1 or (rows == 1 and "total" in label.lower() and stretch.end == position)
+            is_enough = rows > 1 or (rows == 1 and "total" in label.lower() and stretch.end in (position, following))
             if is_enough and _agrees_in_words(others, position, stretch):
                 support[position] = rows
                 sums.leave_out(position)

@@ -15,7 +15,7 @@ def query_in(completion: Completion) -> str:
     """After any thinking: the last code block marked as SQL, else the last code block, else all the text."""
     text = _text(completion).rpartition("</think>")[2]
     if "```" not in text:
-        return text.strip().strip("`")
+        return text.strip().strip("`") if text.lstrip().startswith("`") else text
     blocks = [((tag or inline).lower(), code) for tag, inline, code in _FENCE.findall(text) if code.strip()]
     marked = [code for tag, code in blocks if "sql" in tag or tag == "duckdb"]
     return str((marked or [code for _, code in blocks] or [text])[-1])

@@ -71,7 +71,7 @@ def _headers(aggregate: _Aggregate, query: Query, *targets: Column | Table) -> e
     columns: Sequence[Column] = query.table.series if isinstance(targets[0], Table) else targets  # type: ignore[assignment]
     if not columns:
         return exp.select(exp.null()).where(exp.false())
-    comparable = exp.Expr.copy if is_exact(*columns) else _rounded
+    comparable = (lambda total: total) if is_exact(*columns) else _rounded
     sums: list[exp.Query] = [
         query.select(
             exp.convert(place).as_("place"),

@@ -14,8 +14,6 @@ from executors.tables.rows import Rows
 FEW = 10_000
 """Up to this many distinct cells are all read in Python."""
 _SAMPLE = 500
-_BLURRED = np.arange(256, dtype=np.uint8)
-_BLURRED[ord("1") : ord("9") + 1] = ord("1")
 
 
 class Cells:
@@ -53,10 +51,15 @@ class Cells:
 
     @cached_property
     def shapes(self) -> "Cells":
-        """The distinct cells with each digit above 0 made a 1. A grammar reads the cells of one shape alike."""
+        """The distinct cells with each digit made a 1, but for leading zeros. A grammar reads one shape alike."""
         _, offsets, data = self.distinct.buffers()
-        blurred = pa.py_buffer(_BLURRED[np.frombuffer(data or b"", np.uint8)])
-        return Cells(pa.StringArray.from_buffers(len(self.distinct), offsets, blurred))
+        bounds = np.frombuffer(offsets, np.int32, len(self.distinct) + 1)
+        blurred = np.frombuffer(data or b"", np.uint8)[: bounds[-1]].copy()
+        is_above_zero = (blurred >= ord("1")) & (blurred <= ord("9"))
+        before = np.concatenate([[0], is_above_zero.cumsum(dtype=np.int32)], dtype=np.int32)
+        has_begun = before[1:] > np.repeat(before[bounds[:-1]], np.diff(bounds))
+        blurred[is_above_zero | (has_begun & (blurred == ord("0")))] = ord("1")
+        return Cells(pa.StringArray.from_buffers(len(self.distinct), offsets, pa.py_buffer(blurred)))
 
     def sample(self, among: NDArray[np.bool_]) -> NDArray[np.int64]:
         """An even spread of the flagged distinct cells, or all of them if they are few."""

@@ -71,8 +71,8 @@ def read_amount(text: str, decimal_mark: str = ".") -> Amount | None:
     text = _FOOTNOTE_MARK.sub("", " ".join(text.translate(_SIGNS).split()))
     text = _VULGAR.sub(_spelled_fraction, text)
     return (
-        _quantity(text, decimal_mark)
-        or _clock(text)
+        _clock(text)
+        or _quantity(text, decimal_mark)
         or _code(text)
         or _compound(text, decimal_mark)
         or _range(text, decimal_mark)

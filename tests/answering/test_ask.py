@@ -58,7 +58,7 @@ def test_ordinary_questions(question, answer, model, crews):
 
 def test_notes_say_what_was_left_out_matched_loosely_or_not_found(model, crews):
     loose, absent = model.ask_many(crews, ["How many jobs does Corved Glass have?", "What depot is Pelican in?"])
-    assert loose.answer == ["7"] and "The total row was left out." in loose.notes
+    assert loose.answer == ["7"] and 'The total row 6 ("Total") was left out; --totals keep counts it.' in loose.notes
     assert any("loosely" in note and "Corvid Glass" in note for note in loose.notes)
     assert str(absent).startswith("no match") and any('"Pelican"' in note for note in absent.notes)
 

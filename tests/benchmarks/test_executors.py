@@ -14,7 +14,7 @@ from nlprog.search.exploration import SearchConfig, explore
 from nlprog.search.grammar import Grammar
 from nlprog.search.linker import link_question
 from nlprog.support.process import long_lived
-from tests.strategies import random_program, same_result, tables
+from tests.strategies import any_tables, random_program, same_result
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_duckdb_agrees_on_100_000_generated_cases():
     duck, differing, cases = DuckDBExecutor(), [], [0]
 
     @settings(max_examples=100_000 // len(OPERATORS) + 1)
-    @given(tables(), st.randoms(use_true_random=True))
+    @given(any_tables(), st.randoms(use_true_random=True))
     def compare(table, random):
         for name in OPERATORS:
             program = random_program(random, table, name)

@@ -111,9 +111,9 @@ def test_odd_dtypes_are_read_as_they_print():
         "midnight": ["2024-01-01", "2024-01-02"],
         "period": ["2024-01", "2024-02"],
         "flag": ["true", "false"],
-        "single": [0.1, None],
+        "single": ["0.1", "inf"],
         "money": [1.5, 2],
-        "huge": [str(2**70), "1"],
+        "huge": [2**70, 1],
         "0": ["1, 2", None],
     }
     assert values(pl.DataFrame({"k": pl.Series(["a", "b"], dtype=pl.Categorical)})) == {"k": ["a", "b"]}

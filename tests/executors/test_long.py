@@ -68,3 +68,19 @@ def test_a_program_reads_in_plain_words():
         'Keep the rows where Day is after March 2024, then keep the rows where Shop contains "a{0}", '
         "then add up V for each K."
     )
+
+
+def test_long_numbers_and_times_of_day_are_as_exact_in_a_long_table(monkeypatch):
+    monkeypatch.setattr(tidy, "LONG", 3)
+    sheet = [
+        ["Id", "At", "Size"],
+        *([str(2**60 + i), f"2024-03-02 09:00:00.00000{i}", f"{2**60 + i} B"] for i in range(6)),
+    ]
+    short, long = (tidy.table_in(from_rows(sheet), Options(), compact=compact) for compact in (False, True))
+    for text in (
+        f'greater("Id", {2**60 + 3}) | sum("Id")',
+        'argmax("At") | select("Id")',
+        'argmin("Size (number)") | count()',
+    ):
+        assert interpret(Program.parse(text), long) == interpret(Program.parse(text), short)
+    assert interpret(Program.parse('argmax("At") | select("Id")'), long) == (2**60 + 5,)

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from executors.errors import InputError
+from executors.files.columns.clocks import on_the_hour
 from executors.files.columns.names import Topic, is_about, names_dates
 from executors.files.columns.raw import RawColumn
 from executors.files.sheet import quoted
@@ -24,7 +24,7 @@ _DAY_COUNTS = 10_000, 75_000
 
 
 class DateColumn:
-    """Its days and its times are read apart, since each has few different ones even where the cells have millions."""
+    """Its days and its times are read apart, since few days differ even where millions of cells do."""
 
     def __init__(self, raw: RawColumn) -> None:
         self._raw = raw
@@ -62,10 +62,8 @@ class DateColumn:
         numbers = np.array([date and date_as_number(date) for date in dates], float)[self._days.codes]
         traits = self._raw.traits._replace(day_first=day_first, doubt=self._century_doubt())
         meaning = Meaning(self._raw.name, self._raw.cells, Kind.DATE, traits, numbers)
-        times = [read_time(text) if text else Time(0.0, None) for text in self._times.distinct.to_pylist()]
-        meaning = (
-            _with_times(meaning, times, self._times.codes) if any(time != (0, None) for time in times) else meaning
-        )
+        if pc.any(pc.not_equal(self._times, "")).as_py():
+            meaning = _with_times(meaning, self._times)
         has_pieces = bool(np.isnan(meaning.numbers[self._raw.judged]).any())
         return replace(meaning, traits=meaning.traits._replace(has_pieces=has_pieces))
 
@@ -104,7 +102,7 @@ def from_day_counts(numbers: Meaning, raw: RawColumn) -> Meaning:
     return replace(meaning, traits=meaning.traits._replace(notes=(note,)))
 
 
-def _split(texts: pa.Array) -> tuple[Cells, Cells]:
+def _split(texts: pa.Array) -> tuple[Cells, pa.Array]:
     """Each text's day, and its time or ""."""
     _, offsets, data = texts.buffers()
     bounds, cuts = (
@@ -114,17 +112,19 @@ def _split(texts: pa.Array) -> tuple[Cells, Cells]:
     halves = np.repeat(bounds, 2)[:-1]
     halves[1::2] = np.where(cuts < 0, bounds[1:], bounds[:-1] + cuts)
     pieces = pa.StringArray.from_buffers(2 * len(texts), pa.py_buffer(halves), data)
-    return Cells(pieces.take(np.arange(0, len(pieces), 2))), Cells(pieces.take(np.arange(1, len(pieces), 2)))
+    return Cells(pieces.take(np.arange(0, len(pieces), 2))), pieces.take(np.arange(1, len(pieces), 2))
 
 
-def _with_times(meaning: Meaning, times: list[Time | None], codes: NDArray[np.int32]) -> Meaning:
+def _with_times(meaning: Meaning, texts: pa.Array) -> Meaning:
     """A time counts on its own day, and within a day in the order that things happened."""
+    written = Cells(texts)
+    hours, past = on_the_hour(written.distinct)
+    times = [read_time(text) if text else Time(0.0, None) for text in hours.distinct.to_pylist()]
     offsets = {time.offset for time in times if time and time.offset is not None} or {0}
-    are_far_apart, base = max(offsets) - min(offsets) > 3600, max(offsets)
-    base = 0 if are_far_apart else base
-    seconds = np.array(
-        [time and time.seconds + base - (base if time.offset is None else time.offset) for time in times], float
-    )[codes]
+    are_far_apart = max(offsets) - min(offsets) > 3600
+    common = 0 if are_far_apart else max(offsets)
+    shifted = [time and time.seconds + (0 if time.offset is None else common - time.offset) for time in times]
+    seconds = (np.array(shifted, float)[hours.codes] + past).round(9)[written.codes]
     numbers = np.where(np.isnan(seconds), np.nan, meaning.numbers)
     if not are_far_apart:
         return replace(meaning, numbers=numbers, seconds=np.nan_to_num(seconds))

@@ -1,8 +1,9 @@
 """Each cell's number. The grammar reads one cell of each shape, and Arrow takes the others' digits."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from enum import IntEnum
 from fractions import Fraction
 from itertools import chain
 from typing import NamedTuple
@@ -12,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from executors.files.columns.clocks import on_the_hour
 from executors.files.columns.raw import RawColumn
 from executors.files.columns.units import Measure
 from executors.tables.cells import Cells
@@ -20,8 +22,19 @@ from executors.values.numbers import FLOAT_DIGITS, MAX_DIGITS, WIDE, Exact, as_d
 
 _FLOAT = re.compile(r"-?[0-9](?:\.[0-9]{1,16})?[eE][-+]?[0-9]{1,2}")
 """As programs print one."""
-_UNEVEN = re.compile(r"\d[:/]\d|\d ?[ap]\.?m|\de[-+]?\d", re.IGNORECASE)
+_UNEVEN = re.compile(r"\d[:/]\d|\d ?[ap]\.?m|\de[-+]?\d|[^\W\d]\d$", re.IGNORECASE)
 """In such a shape, one cell may be a number though another is not: 1:59 and 1:99."""
+
+
+class _Way(IntEnum):
+    """How the cells of one shape are read. Only GRAMMAR goes cell by cell."""
+
+    NONE = 0
+    DIGITS = 1
+    MINUS_DIGITS = 2
+    FLOAT = 3
+    CLOCK = 4
+    GRAMMAR = 5
 
 
 class Shape(NamedTuple):
@@ -48,37 +61,61 @@ def shapes_of(raw: RawColumn) -> list[Shape]:
 
 
 def read_numbers(cells: Cells, shapes: Sequence[Shape], measure: Measure, mark: str) -> Numbers:
-    signs, is_float, may_be_read = (np.zeros(len(cells.distinct), kind) for kind in (np.int8, bool, bool))
+    ways = np.zeros(len(cells.distinct), np.int8)
     for code, example, _ in shapes:
-        amount = read_amount(example, mark)
-        number = amount and measure.number(amount)
-        may_be_read[code] = number is not None or bool(_UNEVEN.search(example) or re.search(r"[^\W\d]\d$", example))
-        if amount and number == amount.terms[0][0]:
-            is_float[code] = mark == "." and bool(_FLOAT.fullmatch(example))
-            if amount.form in (Form.PLAIN, Form.CODE) and abs(number) == _digits_of(example, mark):
-                signs[code] = -1 if number < 0 else 1
-    signs, is_float, may_be_read = (flags[cells.shapes.codes] for flags in (signs, is_float, may_be_read))
+        ways[code] = _way_to_read(example, measure, mark)
+    ways, floats = ways[cells.shapes.codes], np.full(len(cells.distinct), np.nan)
+    floats[ways == _Way.FLOAT] = cells.distinct.filter(ways == _Way.FLOAT).cast(pa.float64())
+    floats[ways == _Way.CLOCK] = _clocks(cells.distinct.filter(ways == _Way.CLOCK), measure)
 
-    floats = np.full(len(cells.distinct), np.nan)
-    floats[is_float] = cells.distinct.filter(is_float).cast(pa.float64())
-    floats[signs != 0] = signs[signs != 0] * _sizes(cells.distinct.filter(signs != 0), mark) + 0.0
-    (others,) = (may_be_read & np.isnan(floats)).nonzero()
-    exact, is_rounded = dict[int, float](), False
-    for position, text in zip(others.tolist(), cells.texts(others), strict=True):
+    decimals: dict[int, Decimal] = {}
+    for way, sign in ((_Way.DIGITS, ""), (_Way.MINUS_DIGITS, "-")):
+        (positions,) = (ways == way).nonzero()
+        digits = pc.replace_substring_regex(cells.distinct.take(positions), f"[^0-9{mark}]+", "")
+        digits = digits if mark == "." else pc.replace_substring(digits, ",", ".")
+        sizes = np.asarray(digits.cast(pa.float64()))
+        floats[positions], long = -sizes + 0.0 if sign else sizes, _too_long(digits, sizes)
+        decimals |= {
+            int(i): Decimal(sign + text) for i, text in zip(positions[long], digits.take(long).to_pylist(), strict=True)
+        }
+
+    (positions,), is_rounded = (ways == _Way.GRAMMAR).nonzero(), False
+    for position, text in zip(positions.tolist(), cells.texts(positions), strict=True):
         amount = read_amount(text, mark)
-        if (fraction := amount and measure.number(amount)) is not None and (
-            not fraction or 1e-307 < abs(fraction) < 1e308
-        ):
+        fraction = amount and measure.number(amount)
+        if fraction is not None and (not fraction or 1e-307 < abs(fraction) < 1e308):
             decimal = WIDE.divide(Decimal(fraction.numerator), Decimal(fraction.denominator))
-            is_endless, is_printed = (
-                decimal != fraction,
-                amount and amount.form is Form.COMPUTED and abs(decimal) > 1e99,
-            )
-            floats[position] = value = denoise(float(fraction)) if is_endless or is_printed else as_number(decimal)
-            is_rounded |= is_endless
-            if isinstance(value, Exact):
-                exact[position] = value
-    return Numbers(floats, exact, *((None, 0) if is_rounded else _precision(floats, exact)))
+            if decimal == fraction and abs(decimal) < 1e99:
+                decimals[position] = decimal
+            else:
+                floats[position], is_rounded = denoise(float(fraction)), True
+
+    numbers = dict(zip(decimals, map(as_number, decimals.values()), strict=True))
+    floats[list(numbers)] = list(numbers.values())
+    exact = {position: number for position, number in numbers.items() if isinstance(number, Exact)}
+    return Numbers(floats, dict(exact), *((None, 0) if is_rounded else _precision(floats, exact)))
+
+
+def _way_to_read(example: str, measure: Measure, mark: str) -> _Way:
+    amount = read_amount(example, mark)
+    number = amount and measure.number(amount)
+    if not amount or number is None:
+        return _Way.GRAMMAR if _UNEVEN.search(example) else _Way.NONE
+    if amount.form is Form.CLOCK and example.count(":") == 2 and measure.is_clock and "-" not in example:
+        return _Way.CLOCK
+    if number != amount.terms[0][0]:
+        return _Way.GRAMMAR
+    if mark == "." and _FLOAT.fullmatch(example):
+        return _Way.FLOAT
+    if amount.form in (Form.PLAIN, Form.CODE) and abs(number) == _digits_of(example, mark):
+        return _Way.MINUS_DIGITS if number < 0 else _Way.DIGITS
+    return _Way.GRAMMAR
+
+
+def _clocks(texts: pa.Array, measure: Measure) -> NDArray[np.float64]:
+    hours, past = on_the_hour(texts)
+    amounts = map(read_amount, hours.distinct.to_pylist())
+    return (np.array([amount and measure.number(amount) for amount in amounts], float)[hours.codes] + past).round(9)
 
 
 def _digits_of(text: str, mark: str) -> Fraction | None:
@@ -87,18 +124,13 @@ def _digits_of(text: str, mark: str) -> Fraction | None:
     return Fraction(digits) if re.fullmatch(r"\d*\.?\d+", digits) and not has_others else None
 
 
-def _sizes(texts: pa.Array, mark: str) -> NDArray[np.float64]:
-    """Each text's digits as a number, or NaN if they are more than its float keeps."""
-    digits = pc.replace_substring_regex(texts, f"[^0-9{mark}]+", "")
-    digits = digits if mark == "." else pc.replace_substring(digits, ",", ".")
-    sizes = np.array(digits.cast(pa.float64()))
+def _too_long(digits: pa.Array, sizes: NDArray[np.float64]) -> NDArray[np.int64]:
+    """The places of the figures that have more digits than their floats keep."""
     (long,) = np.asarray(pc.greater(pc.binary_length(pc.utf8_ltrim(digits, "0.")), FLOAT_DIGITS)).nonzero()
-    is_kept = np.asarray(pc.equal(pa.array(sizes[long]).cast(pa.string()), digits.take(long)))
-    sizes[long[~is_kept]] = np.nan
-    return sizes
+    return np.compress(pc.not_equal(pa.array(sizes[long]).cast(pa.string()), digits.take(long)), long)
 
 
-def _precision(floats: NDArray[np.float64], exact: dict[int, float]) -> tuple[int | None, int]:
+def _precision(floats: NDArray[np.float64], exact: Mapping[int, float]) -> tuple[int | None, int]:
     """The decimal places and the digits that hold every number. None if they are floats, or too wide for SQL."""
     rest = np.delete(floats, list(exact))
     rest, places = rest[~np.isnan(rest)], 0

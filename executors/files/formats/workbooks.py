@@ -40,7 +40,7 @@ def read_workbook(path: Path, options: Options) -> Sheet:
         _opening(path) as unpacked,
         CalamineWorkbook.from_path(path) as book,
     ):
-        is_xlsx = path.suffix.lower() in (".xlsx", ".xlsm")
+        is_xlsx, is_ods = path.suffix.lower() in (".xlsx", ".xlsm"), path.suffix.lower() == ".ods"
         names = [
             sheet.name
             for sheet in book.sheets_metadata
@@ -50,12 +50,14 @@ def read_workbook(path: Path, options: Options) -> Sheet:
             names = _filled(path, names) if is_xlsx else [name for name in names if book.get_sheet_by_name(name).height]
         name = choose(options.name, names, "sheet")
         styles = _styles(path, name) if is_xlsx else _Styles({}, [], True)
-        page = book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods")
+        page = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
         check_size(page.total_height, page.total_width + 1)
         rows: list[list[Any]] = page.to_python(skip_empty_area=False)
         _check_formulas(rows, styles)
-        _fill_merged(rows, page.merged_cell_ranges or [])
+        _fill_merged(rows, [] if is_ods else page.merged_cell_ranges or [])
         notes = _hidden_rows(path, name, rows, unpacked) if is_xlsx else ()
+        if is_ods and any(row[0] == "" and any(row) for row in rows[1:]):
+            notes = ("In an .ods file, a merged label counts for its first row alone. In .xlsx it fills them all.",)
     texts = [[_text(value) for value in row] for row in rows]
     for column, formats in styles.formats.items():
         is_mixed = len(set(map(_currency, formats.values())) - {""}) > 1

@@ -1,6 +1,5 @@
 """A sheet's cells by row and column, without making them all Python objects."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from executors.files.looks import Row, is_figure, width
 
+_DASHES = r"^(:?[-–—=_]+:?)?$"
 GLANCE = 200
 """How many rows are looked at, at each end of a sheet."""
 
@@ -21,9 +21,11 @@ class Grid:
         self.widths = sum(self.filled, np.zeros(len(columns[0]) if columns else 0, np.int16))
         """How many filled cells each row has."""
         rows = np.flatnonzero(self.widths)
-        rules = [i for i, row in enumerate(self.at(rows[:GLANCE])) if all(map(_is_rule, row))]
-        self.rows = np.delete(rows, rules)
-        """The positions of those that are neither blank nor rules, such as a Markdown table has."""
+        dashed = rows if len(columns) > 1 else rows[:0]
+        for column in columns:
+            dashed = np.compress(pc.match_substring_regex(column.take(dashed), _DASHES), dashed)
+        self.rules, self.rows = dashed, np.setdiff1d(rows, dashed, assume_unique=True)
+        """The positions of the rows that hold only dashes, and of the others that are not blank."""
 
     def at(self, positions: Any) -> list[Row]:
         return list(zip(*(column.take(positions).to_pylist() for column in self.columns), strict=True))
@@ -39,7 +41,3 @@ class Grid:
         marked = among[np.asarray(pc.match_substring_regex(self.columns[0], r"^#+(\s\D|$)"))[among]]
         full = self.widths[among].max(initial=0)
         return np.compress([width(row) < full or not any(map(is_figure, row)) for row in self.at(marked)], marked)
-
-
-def _is_rule(cell: str) -> bool:
-    return bool(re.fullmatch(r":?(-{3,}|={3,}):?|", cell))

@@ -57,7 +57,7 @@ def find_table(sheet: Sheet, options: Options) -> Layout:
         _check_lengths(grid, rows, sheet.lengths, sheet.lengths[heading].max())
 
     roles = {"a title": titles, "part of the header": heading[1:], "a repeated heading": repeats}
-    roles |= {"a comment": comments, "a footnote": footnotes}
+    roles |= {"a comment": comments, "a rule": grid.rules, "a footnote": footnotes}
     notes = [_note(grid, positions, role) for role, positions in roles.items() if len(positions)]
     cells = [Cells(columns[i].take(rows)) for i in used]
     return Layout([names[i] for i in used], cells, [sheet.types[i] for i in used], rows + 1, notes)

@@ -119,3 +119,10 @@ def test_day_counts_are_dates_only_under_a_header_that_says_so(name, is_date, is
     column = column_of(["45300", "45400"], name)
     assert (column.values[0], column.traits.may_be_days) == ("2024-01-09" if is_date else 45300, is_doubtful)
     assert read_table([{name: 45300}]).columns[0].values == [45300]
+
+
+def test_an_accent_or_a_wide_letter_is_the_same_however_it_is_encoded():
+    assert (
+        column_of(["Zoë", "Zoë", "Zoe\u0308", "North", "North", "Ｎｏｒｔｈ"], "Shop").values
+        == ["Zoë"] * 3 + ["North"] * 3
+    )

@@ -36,7 +36,7 @@ def body(table):
         "Name,Score\nAnn,9\nBo,4\nMax,9\n",
         "Job,Budget,Spent\nRoof,TBD,pending\nWall,20,15\nDoor,30,12\n",
         "Item,Price\nWater,Free\nCola,2\nTea,3\n",
-        "Name,Age,Town\nAnn,30,Hull\n-,-,-\nDave,,\n",
+        "Name,Age,Town\nAnn,30,Hull\nN/A,N/A,N/A\nDave,,\n",
         "#,Colour\n#1,#FF0000\n#2,#00FF00\n",
     ],
 )
@@ -59,6 +59,7 @@ def test_rows_that_only_look_like_something_else_are_data(text, read):
         "K,Cycle?,Band\n,Response,Response\na,Yes,Low\nb,No,Low\nc,Yes,High\n",
         "K,Height,Weight\ntext,cm,(kg)\na,170,60\nb,180,70\nc,160,50\n",
         'K,V,W\na,1,2\nb,3,4\nc,5,6\n"Notes: figures are rounded, and so",,\nmay not add up.,,\n',
+        "| K | V |\n|---|--:|\n| a | 1 |\n| b | 2 |\n| c | 3 |\n| | - |\n",
         "K,V\na,1\nb,3\nc,5\n\nAll figures come from the spring survey\n",
         "Shops,\nK,V\na,1\nb,3\n\nShops,\nK,V\nc,5\n",
     ],

@@ -89,3 +89,12 @@ def test_a_currency_in_a_format_shows_where_the_column_has_another(style, tmp_pa
     page["B2"].number_format, page["B3"].number_format = style, '0 "€"'
     book.save(tmp_path / "t.xlsx")
     assert read_table(tmp_path / "t.xlsx").columns[1].cells == ["CHF 3", "€9"]
+
+
+def test_text_among_real_numbers_has_its_own_decimal_mark(written):
+    def change(book, page):
+        page.write_column("C1", ["Sales", "7,25", 40])
+        page.write_column("D1", ["Rate", 1.125, 2.375])
+        page.write("B3", "1.500")
+
+    assert list(values(written(change)).values())[1:] == [[3, 1500], [7.25, 40], [1.125, 2.375]]

@@ -1,9 +1,11 @@
 """One label, typed in several ways."""
 
 import re
+import unicodedata
 from collections import defaultdict
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from executors.files.columns.names import Topic, is_about, names_codes
@@ -22,7 +24,7 @@ def read_labels(raw: RawColumn) -> Meaning:
     cells = raw.cells
     if raw.has_schema or names_codes(raw.name) or is_about(raw.name, Topic.VERBATIM):
         return Meaning.text(raw.name, cells, raw.traits)
-    plain = pc.replace_substring_regex(pc.utf8_lower(cells.distinct), _PUNCTUATION, " ")
+    plain = pc.replace_substring_regex(pc.utf8_lower(_normalised(cells.distinct)), _PUNCTUATION, " ")
     groups = Cells(pc.utf8_trim_whitespace(pc.replace_substring(plain, "’", "'"))).codes
     (alike,) = (np.bincount(groups)[groups] > 1).nonzero()
     alike = alike[np.argsort(-np.bincount(cells.codes)[alike], kind="stable")]
@@ -42,7 +44,9 @@ def read_labels(raw: RawColumn) -> Meaning:
 
 def _are_one_label(group: dict[int, str]) -> bool:
     """Not codes, nor two letters, nor spellings such as Mbps and MBps, whose capitals someone chose."""
-    texts = [re.sub(_PUNCTUATION, " ", text).strip() for text in group.values()]
+    if len({unicodedata.normalize("NFC", text) for text in group.values()}) == 1:
+        return True
+    texts = [re.sub(_PUNCTUATION, " ", unicodedata.normalize("NFKC", text)).strip() for text in group.values()]
     if not all(map(_WORDS.fullmatch, texts)) or (len(texts[0]) < 3 and texts[0].lower() != "no"):
         return False
     chosen = {
@@ -51,3 +55,8 @@ def _are_one_label(group: dict[int, str]) -> bool:
         if not (text.islower() or text.isupper())
     }
     return len(chosen) < 2
+
+
+def _normalised(texts: pa.Array) -> pa.Array:
+    """One encoding for each accent and each wide letter."""
+    return texts if pc.all(pc.string_is_ascii(texts)).as_py() else pc.utf8_normalize(texts, "NFKD")

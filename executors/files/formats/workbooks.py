@@ -64,7 +64,7 @@ def read_workbook(path: Path, options: Options) -> Sheet:
         for row, style in formats.items():
             if row < len(rows) and column < len(rows[row]) and type(rows[row][column]) in (int, float):
                 texts[row][column] = _shown(texts[row][column], style, with_currency=is_mixed)
-    types = [Type.NUMBER if _has_numbers(column) else Type.TEXT for column in zip(*rows, strict=True)]
+    types = [Type.NUMBER if _has_fractions(column) else Type.TEXT for column in zip(*rows, strict=True)]
     return from_rows(texts)._replace(types=types, lengths=None, notes=notes)
 
 
@@ -175,8 +175,9 @@ def _text(value: object) -> str:
     return value_text(value).replace("\r\n", "\n")
 
 
-def _has_numbers(column: tuple[object, ...]) -> bool:
-    return any(type(value) in (int, float) for value in column[1:])
+def _has_fractions(column: tuple[object, ...]) -> bool:
+    """Real ones are spelled with a point. Whole numbers leave the column's text to show its own decimal mark."""
+    return any(isinstance(value, float) and not value.is_integer() for value in column)
 
 
 @lru_cache

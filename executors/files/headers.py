@@ -46,7 +46,10 @@ def starts_a_table(names: Row, before: Sequence[Row], rows: Sequence[Row], *, is
         return False
     figures = {*figure_columns(before), *figure_columns(rows[1:2])}
     heads = {rows[0][i] for i in figures if _could_head(rows[0][i], names[i])}
-    return bool(heads) if is_apart else 1 < len(heads) == len(figures)
+    if is_apart:
+        return bool(heads)
+    shares_a_name = any(cell and cell == name for cell, name in zip(rows[0], names, strict=True))
+    return 1 < len(heads) == len(figures) and (shares_a_name or len(heads) > 2)
 
 
 def _first_wide_row(rows: list[Row]) -> int:

@@ -11,7 +11,10 @@ from executors.values.amounts import MAX_LENGTH, Form, read_amount
 from executors.values.dates import is_date
 
 Row: TypeAlias = tuple[str, ...]
-_REMARK = re.compile(r"[A-Z]{1,3}|(?i:free|closed|waived|vari(?:ous|es)|cancell?ed|withdrawn|retired|sold out|ask)")
+_REMARK = re.compile(
+    r"[A-Z]{1,3}|(?i:free|closed|waived|vari(?:ous|es)|cancell?ed|withdrawn|retired|sold out"
+    r"|(?:ask|see|not|awaiting|to be|on request)\b.*)"
+)
 _JUDGED_ROWS = 30
 
 

@@ -1,5 +1,6 @@
 """Rows that sum up other rows, and would be counted twice if they were data. A label claims it; figures prove it."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -11,11 +12,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from executors.files.columns.names import Topic, is_about, names_codes, names_positions
+from executors.files.looks import is_figure
 from executors.files.running_sums import RunningSums, Stretch
 from executors.tables.cells import Cells
 from executors.tables.column import NUMERIC
 from executors.tables.meaning import Meaning
 from executors.tables.traits import is_missing
+from executors.values.numbers import as_decimal
 
 _PLAIN = r"(?:sub|grand )?-?totals?|sum|all|overall|combined|career|gesamt\w*|insgesamt|(?:zwischen)?summe"
 _PLAIN += "|totaal|totale|somme|suma|razem|итого|всего|合[计計]"
@@ -59,8 +62,10 @@ def find_totals(meanings: Sequence[Meaning], labelled: NDArray[np.bool_]) -> Tot
     others = [meaning.cells for i, meaning in enumerate(meanings) if i not in figures]
     is_bare = np.all([cells.where(pc.equal(cells.distinct, "")) for cells in others], axis=0) if others else False
     claims, last = np.flatnonzero(labelled | is_bare)[-_MAX_CLAIMS:].tolist(), len(labelled) - 1
-    if not figures or not claims:
+    if not figures:
         return Totals({}, {})
+    if not claims:
+        return Totals(_named_freely(list(figures.values()), others, last), {})
     rows = zip(*(meaning.cells.at(claims) for meaning in meanings), strict=True)
     labels = {position: next(filter(_is_label, row), "") for position, row in zip(claims, rows, strict=True)}
     proven = _proven(labels, RunningSums(list(figures.values()), claims), others, last + 1)
@@ -75,6 +80,21 @@ def find_totals(meanings: Sequence[Meaning], labelled: NDArray[np.bool_]) -> Tot
         if re.fullmatch(r"(?i)\W*(grand )?totals?\W*", labels[i]) and _agrees_in_words(others, i, Stretch(0, 0))
     }
     return Totals(totals, unproven)
+
+
+def _named_freely(figures: Sequence[Meaning], others: Sequence[Cells], last: int) -> dict[int, str]:
+    """A last row with any label, such as "Season", if each figure is an exact sum that chance would hardly give."""
+    labels = [cell for cells in others for cell in cells.at([last]) if not is_missing(cell)]
+    if len(labels) != 1 or is_figure(labels[0]):
+        return {}
+    digits = 0
+    for figure in figures:
+        numbers = figure.numbers[figure.cells.codes]
+        claimed = numbers[-1]
+        if np.count_nonzero(np.nan_to_num(numbers[:-1])) < 3 or not math.isclose(claimed, np.nansum(numbers[:-1])):
+            return {}
+        digits += len(as_decimal(float(claimed)).normalize().as_tuple().digits)
+    return {last: labels[0]} if digits >= 4 else {}
 
 
 def _proven(labels: dict[int, str], sums: RunningSums, others: Sequence[Cells], size: int) -> list[int]:
@@ -110,7 +130,8 @@ def _statistics(
             for figure in figures:
                 numbers = figure.numbers[figure.cells.codes[body]]
                 numbers, claimed = numbers[~np.isnan(numbers)], figure.numbers[figure.cells.codes[position]]
-                if len(numbers) > 1 and np.isclose(statistic(numbers), claimed, rtol=0.005, atol=0).any():
+                rounding = 10.0 ** -(figure.traits.places or 9) / 2
+                if len(numbers) > 1 and np.isclose(statistic(numbers), claimed, rtol=0.005, atol=rounding).any():
                     found[position] = labels[position]
     return found if len(found) + len(totals.keys() & set(block)) > 1 else {}
 

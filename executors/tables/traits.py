@@ -35,7 +35,7 @@ class Traits(NamedTuple):
     has_pieces: bool = False
     """Whether its cells may have sides or items, as parts."""
     may_be_days: bool = False
-    """Whether its numbers could be dates that a spreadsheet counted in days."""
+    """Whether its numbers could be dates: a spreadsheet's counts of days, or such as 20240302."""
     decimal_mark: str = "."
     day_first: bool | None = None
     stored_as: Type = Type.TEXT

@@ -95,7 +95,7 @@ def _quantity_pattern(mark: str) -> re.Pattern[str]:
     return re.compile(
         rf"(?P<signs>[-+(]?) ?(?P<before>{_CURRENCY})? ?(?P<more_signs>[-(]?) ?"
         r"(?:(?:(?P<whole>[0-9]+)[ -]+)?(?P<over>[1-9][0-9]?)/(?P<under>[1-9][0-9]?)(?![0-9])"
-        rf"|(?P<figure>{_figure(mark)})(?:[eE](?P<exponent>[-+]?[0-9]{{1,3}}))?)"
+        rf"|(?P<figure>{_figure(mark)})(?:(?:[eE]| ?[x×*] ?10\^)(?P<exponent>[-+]?[0-9]{{1,3}}))?)"
         rf" ?(?P<unit>{_UNIT})?? ?(?P<after>{_CURRENCY})? ?(?P<closing>[-)]?)(?: ?(?P<last>%|{_CURRENCY}))?"
     )
 

@@ -8,7 +8,7 @@ from executors.values.amounts import MAX_LENGTH, Form, read_amount
 from executors.values.text import MONTHS
 from executors.values.types import Date
 
-TIME_STARTS = r"(?:T|,? (?:at )?)\d\d?:\d\d"
+TIME_STARTS = r"(?:T|,? (?:at )?)\d\d?:\d\d|:\d\d:\d\d:\d\d [-+]"
 """Where a cell's day ends and its time begins. Python and Arrow read this pattern alike."""
 _OTHER_MONTHS = """januar janvier janv enero ene januari, februar février févr febrero februari,
     märz mär mrz mars marzo maart, avril avr abril abr aprile, mai mayo mei maggio, juni juin junio giugno,
@@ -23,6 +23,7 @@ _FORMS = [
     re.compile(pattern.replace(r"\d", "[0-9]").replace(r"\W[0-9]", r"\W\d"), re.IGNORECASE)
     for pattern in (
         r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
+        rf"{_FULL_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
         r"(?P<year>\d{4})年(?P<month>\d\d?)月(?:(?P<day>\d\d?)日)?",
         r"(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(?P<year>[129]\d{3})",
         r"(?P<first>\d\d?)(?P<mark>/)(?P<second>\d\d?)/(?P<year>\d\d)",
@@ -73,8 +74,8 @@ def read_day(text: str) -> Day | None:
 
 
 def is_date(text: str) -> bool:
-    """A year alone is a number, unless it stands among dates."""
-    day = read_day(re.split(TIME_STARTS, text)[0])
+    """Digits alone, such as 2024 or 20240302, are a number, unless their column shows otherwise."""
+    day = not text.isdecimal() and read_day(re.split(TIME_STARTS, text)[0])
     return bool(day and any(date and date.month for date in day[:2]))
 
 
@@ -82,7 +83,7 @@ def read_time(text: str) -> Time | None:
     """What follows a day, from `TIME_STARTS` on."""
     if len(text) > MAX_LENGTH:
         return None
-    text, offset = text.strip().lstrip("Tat, "), None
+    text, offset = text.strip().lstrip("Tat,: "), None
     if zone := _ZONE.search(text):
         if zone["name"] and zone["name"] not in _ZONE_HOURS:
             return None

@@ -51,6 +51,8 @@ def value_text(value: object) -> str:
             return "" if math.isnan(value) else float.__repr__(value).removesuffix(".0")
         case Decimal():
             return "" if value.is_nan() else f"{value:f}" if abs(value.adjusted()) < 80 else str(value)
+        case datetime.datetime() if value != value:  # pandas' NaT
+            return ""
         case datetime.datetime() | datetime.time() if not value.tzinfo:
             text = str(value).removesuffix(" 00:00:00")
             return text.rstrip("0") if "." in text else text

@@ -52,7 +52,7 @@ def check_day_counts(question: str, program: Program, table: Table) -> None:
         for column in doubtful:
             if column in used or not set(words(column.name)).isdisjoint(words(question)):
                 (cell,) = column.cells_at(_first(column.by_key.keyed))
-                problem = f"{column.name} holds numbers such as {cell}, which may be days that Excel counted"
+                problem = f"{column.name} holds numbers such as {cell}, which may stand for days"
                 raise InputError(f"{problem}; format them as dates")
 
 

@@ -19,6 +19,8 @@ def column_of(cells, name="Figure"):
         (["($3.5M)", "$200K", "- $40", "12-", "$ -", "−€5"], [-3.5e6, 2e5, -40, -12, 0, -5]),
         (["1.2 million people", "300 people", "7"], [1.2e6, 300, 7]),
         (["4.2e-130", "6E+03", ".5", "5."], [4.2e-130, 6000, 0.5, 5]),
+        (["8.5×10^4", "2 x 10^-2"], [85000, 0.02]),
+        (["28/Feb/2024:23:10:02 +0000"], [(2024, 2, 28, 83402)]),
         (["7,10 $", "1.200,05 $"], [7.1, 1200.05]),
         (["1'200.50", "1 300", "1,20,000", "１２"], [1200.5, 1300, 120000, 12]),
         (["800 ms", "2.5 s", "40 ms", "1 min"], [800, 2500, 40, 60000]),
@@ -126,3 +128,8 @@ def test_an_accent_or_a_wide_letter_is_the_same_however_it_is_encoded():
         column_of(["Zoë", "Zoë", "Zoe\u0308", "North", "North", "Ｎｏｒｔｈ"], "Shop").values
         == ["Zoë"] * 3 + ["North"] * 3
     )
+
+
+def test_eight_digits_are_a_date_only_under_a_header_that_says_so():
+    assert column_of(["20240215", "20231130"], "Posting date").keys == [(2024, 2, 15), (2023, 11, 30)]
+    assert column_of(["20240215", "20231130"], "Posted").traits.may_be_days

@@ -59,7 +59,7 @@ def test_a_row_of_units_joins_the_header_and_spreadsheet_errors_are_empty(tmp_pa
         ("Shop,Staff\nAsh,1\nBirch,4\n\nRegion,Sales\nNorth,3\n", "second table seems to start at row 5"),
         ("Shop,Town,Staff\nAsh,Hull,1\nBirch,York,4\n\nTargets\nRegion,Goal\nNorth,3\n", "second table"),
         ("Fair A,\nStall,Sales\nJam,4\n\nFair B,\nStall,Sales\nJam,5\n", "second table seems to start at row 5"),
-        ("Shop,Staff,Sales\nAsh,1,5\nElm,2,6\nRegion,Goal,Actual\nNorth,3,4\n", "second table"),
+        ("Shop,Staff,Sales\nAsh,1,5\nElm,2,6\nRegion,Goal,Sales\nNorth,3,4\n", "second table"),
         ("Name,Town\nAnn,Hull\nBo,York\n\nRegion,Sales\nNorth,3\n", "second table"),
         ("Shop,Staff,,Region,Goal\nAsh,1,,North,4\nElm,2,,,\n", "second table seems to start in column 4"),
         ("Depot,Harbour,Shift,Late\nPart,Bay,Stock,By\nCog,A,5,Jo\nRod,B,6,Al\n", "row 2 could be a header or data"),

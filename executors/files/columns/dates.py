@@ -81,6 +81,11 @@ class DateColumn:
         return ""
 
 
+def is_compact_date(cell: str) -> bool:
+    """Such as 20240302."""
+    return len(cell) == 8 and cell.isdecimal() and bool(read_day(cell))
+
+
 def may_be_day_counts(numbers: Meaning, raw: RawColumn) -> bool:
     """A spreadsheet that loses a date's format leaves its count of days, such as 45258."""
     counts = numbers.numbers[raw.judged]

@@ -3,6 +3,8 @@
 import re
 from enum import Enum, auto
 
+from executors.files.columns.dates import is_compact_date
+from executors.files.columns.names import names_dates
 from executors.files.columns.raw import RawColumn
 from executors.values.amounts import MAX_LENGTH, Form, read_amount
 from executors.values.dates import is_date
@@ -39,7 +41,7 @@ def content_of(raw: RawColumn) -> Content:
     def are_many(count: int) -> bool:
         return count > 1 and 3 * count >= len(cells)
 
-    if are_most(len(dates)):
+    if are_most(len(dates)) or (names_dates(raw.name) and cells and all(map(is_compact_date, cells))):
         return Content.DATES
     if are_most(len(numbers)) or are_many(sum(amount.form is not Form.CODE for amount in numbers)):
         return Content.NUMBERS

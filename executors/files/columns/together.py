@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from executors.errors import AmbiguousDates, InputError
-from executors.files.columns.dates import DateColumn, from_day_counts, may_be_day_counts
+from executors.files.columns.dates import DateColumn, from_day_counts, is_compact_date, may_be_day_counts
 from executors.files.columns.kinds import Content, content_of
 from executors.files.columns.labels import read_labels
 from executors.files.columns.names import names_dates
@@ -40,11 +40,11 @@ def _numbers(raw: RawColumn, column: NumberColumn, marks: set[str], european: bo
         problem = f"{column.unclear} could have decimals or thousands"
         raise InputError(f"in column {raw.name!r}, {problem}; drop the thousands marks")
     meaning = column.meaning(mark or ".")
-    if not may_be_day_counts(meaning, raw):
-        return meaning
-    if names_dates(raw.name) and not raw.has_schema:
+    are_counts, cells = may_be_day_counts(meaning, raw), raw.cells.texts(raw.cells.sample(raw.judged))
+    if are_counts and names_dates(raw.name) and not raw.has_schema:
         return from_day_counts(meaning, raw)
-    return replace(meaning, traits=meaning.traits._replace(may_be_days=True))
+    may_be_days = are_counts or (bool(cells) and all(map(is_compact_date, cells)))
+    return replace(meaning, traits=meaning.traits._replace(may_be_days=may_be_days))
 
 
 def _dates(raw: RawColumn, column: DateColumn, orders: set[bool], day_first: bool | None) -> Meaning:

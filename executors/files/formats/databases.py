@@ -5,6 +5,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from executors.errors import InputError, first_line
 from executors.files.formats.frames import from_arrow
 from executors.files.formats.records import from_values
@@ -49,16 +51,12 @@ def read_duckdb(path: Path, options: Options) -> Sheet:
 
 def _from_duckdb(connection: Any, name: str | None) -> Sheet:
     import duckdb
-    import pyarrow as pa
 
     try:
         listing = "SELECT table_catalog, table_schema, table_name FROM information_schema.tables"
         [(current,)] = connection.sql("SELECT current_database()").fetchall()
-        tables = {
-            ".".join(part for part in path[:2] if part not in (current, "temp", "main")) + f".{path[2]}": path
-            for path in connection.sql(listing).fetchall()
-        }
-        tables = {key.removeprefix("."): path for key, path in tables.items()}
+        usual, paths = (current, "temp", "main"), connection.sql(listing).fetchall()
+        tables = {".".join([*(part for part in path[:2] if part not in usual), path[2]]): path for path in paths}
         relation = connection.sql(f"FROM {'.'.join(map(_quote, tables[choose(name, tables, 'table')]))}")
         check_size(relation.limit(MAX_ROWS + 1).count("*").fetchall()[0][0], len(relation.columns))
         types = dict(zip(relation.columns, map(str, relation.types), strict=True))
@@ -79,9 +77,8 @@ def _from_sqlite(connection: sqlite3.Connection, name: str | None) -> Sheet:
             header = [field[0] for field in cursor.execute(f"SELECT * FROM {table} LIMIT 0").description]
             (rows,) = cursor.execute(f"SELECT COUNT(*) FROM (SELECT 1 FROM {table} LIMIT {MAX_ROWS + 1})").fetchone()
             check_size(rows, len(header))
-            return from_values(
-                header, list(zip(*cursor.execute(f"SELECT * FROM {table}"), strict=True)) or [()] * len(header)
-            )
+            columns = list(zip(*cursor.execute(f"SELECT * FROM {table}"), strict=True))
+            return from_values(header, columns or [()] * len(header))
     except sqlite3.Error as error:
         raise InputError(str(error)) from None
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 
 from executors.errors import InputError
@@ -26,15 +28,13 @@ def from_values(header: Sequence[object], columns: Sequence[Sequence[object]]) -
 
 def typed_column(values: Sequence[Any]) -> tuple[pa.Array, Type]:
     """Values of several types are text, each spelled as it would be alone."""
-    values = [value.item() if hasattr(value, "dtype") and not getattr(value, "ndim", 1) else value for value in values]
+    values = [value.item() if isinstance(value, np.integer | np.bool_) else value for value in values]
     try:
         texts = list(map(value_text, values))
     except RecursionError:
         raise InputError("a value is nested too deeply") from None
-    examples = {
-        (type(value), getattr(value, "tzinfo", None)): value for value, text in zip(values, texts, strict=True) if text
-    }
-    types = set(map(type_of, examples.values()))
+    one_of_each = {type(value): value for value in compress(values, texts)}
+    types = set(map(type_of, one_of_each.values()))
     return pa.array(texts, pa.string()), types.pop() if len(types) == 1 else Type.TEXT
 
 
@@ -74,22 +74,22 @@ def _table_in(document: Any, name: str | None) -> Sheet:
     if not isinstance(document, dict):
         return read_records(document if isinstance(document, list) else [document])
     values, columns, data = list(document.values()), document.get("columns"), document.get("data")
-    if (
-        isinstance(columns, list)
-        and isinstance(data, list)
-        and all(isinstance(row, list) and len(row) == len(columns) for row in data)
-    ):
+    if isinstance(columns, list) and isinstance(data, list) and _are_lists_of(len(columns), data):
         return from_values(columns, list(zip(*data, strict=True)) or [()] * len(columns))
     lists = {" ".join(map(str, path)): value for path, value in _flattened(document, ()) if isinstance(value, list)}
     if tables := {key: rows for key, rows in lists.items() if rows and all(isinstance(row, dict) for row in rows)}:
         return read_records(tables[choose(name, tables, "table")])
-    if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
+    if values and isinstance(values[0], list) and _are_lists_of(len(values[0]), values):
         return from_values(list(document), values)
     if values and all(isinstance(value, dict) for value in values):
         if all(value.keys() == values[0].keys() for value in values) and all(map(str.isdecimal, values[0])):
             return from_values(list(document), [[column[row] for row in values[0]] for column in values])
         return read_records({"key": key, "": row} for key, row in document.items())
     return read_records([document])
+
+
+def _are_lists_of(length: int, values: list[Any]) -> bool:
+    return all(isinstance(value, list) and len(value) == length for value in values)
 
 
 def _parsed(text: str, place: str, *, many: bool = False) -> Any:

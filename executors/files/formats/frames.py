@@ -89,5 +89,5 @@ def _pandas_values(values: Any) -> pa.ChunkedArray | list[object]:
 
 
 def _polars_values(series: Any) -> pa.ChunkedArray | list[object]:
-    is_foreign = series.dtype.is_object() or str(series.dtype).endswith("128")
+    is_foreign = str(series.dtype) in ("Object", "Int128", "UInt128")
     return list(series) if is_foreign else pa.chunked_array([series.to_arrow()])

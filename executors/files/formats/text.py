@@ -20,6 +20,8 @@ _HINT = re.compile(r"sep=.\r?$|```\w*\r?$")
 """Excel's line about the separator, or a Markdown fence."""
 _NAMES = re.compile(r"\w+(?:\r?\n[^\W\d][^\d\r\n,]*, [^\d\r\n,]+)+\s*")
 """A one-word header over cells such as "Smith, John"."""
+_BYTE_ORDER_MARK = "\ufeff"
+_NOT_TEXT = "it is not a text file; save it as CSV in UTF-8"
 _WESTERN_ODDS = 2
 """A few accents fit many code pages about as well, and most such files are in Windows-1252."""
 
@@ -36,13 +38,16 @@ def decode(path: Path, options: Options) -> tuple[io.TextIOWrapper, tuple[str, .
     encoding = options.encoding or _detect(content)
     try:
         name = codecs.lookup(encoding).name.replace("ascii", "utf-8")
-        if "\0" in content.decode(name)[:_SAMPLE]:
-            raise InputError("it is not a text file; save it as CSV in UTF-8")
+        opening = content.decode(name)[:_SAMPLE]
     except LookupError:
         raise InputError(f"there is no encoding {encoding!r}") from None
     except UnicodeError as error:
         raise InputError(f"it is not in {encoding} ({error}); name its encoding with --encoding") from None
-    text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig" if name == "utf-8" else name, newline="")
+    if "\0" in opening:
+        raise InputError(_NOT_TEXT)
+    if opening.startswith(_BYTE_ORDER_MARK):
+        content = content[len(_BYTE_ORDER_MARK.encode(name)) :]
+    text = io.TextIOWrapper(io.BytesIO(content), name, newline="")
     if options.encoding or name.startswith("utf-8"):
         return text, ()
     return text, (f"The file is not UTF-8, and was read as {encoding}. If letters look wrong, pass --encoding.",)
@@ -70,7 +75,7 @@ def _detect(content: bytes) -> str:
         guesses, key=lambda guess: guess["confidence"] * (_WESTERN_ODDS if guess["encoding"] == "Windows-1252" else 1)
     )
     if not best["encoding"]:
-        raise InputError("it is not a text file; save it as CSV in UTF-8")
+        raise InputError(_NOT_TEXT)
     return best["encoding"]
 
 

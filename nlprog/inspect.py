@@ -34,17 +34,20 @@ def _inspect(args: argparse.Namespace) -> None:
     config = run.config()
     import_operators(config.operators)
 
+    from nlprog.api import load_ensemble
     from nlprog.policy.device import choose_device
     from nlprog.study.inspection import Inspector
     from nlprog.study.report_text import report_text
 
-    inspector = Inspector(run, args.data, choose_device(args.device))
+    (model,) = load_ensemble([run.folder], choose_device(args.device)).members
+    inspector = Inspector(run, args.data, model)
     examples = inspector.find(args.split, args.ids)
     reports = (report for report in inspector.reports(examples) if not (args.wrong and report.right))
     limit, shown = args.limit or (None if args.json or args.ids else _SHOWN), 0
-    for shown, report in enumerate(islice(reports, limit), 1):  # noqa: B007
-        width = shutil.get_terminal_size((100, 24)).columns
+    width = shutil.get_terminal_size((100, 24)).columns
+    for report in islice(reports, limit):
         print(msgspec.json.encode(report).decode() if args.json else report_text(report, width) + "\n")
+        shown += 1
     if not args.json and shown < len(examples):
         print(f"Showed {shown:,} of {len(examples):,} questions. Choose others with --id, --wrong, --limit or --json.")
 

@@ -15,10 +15,9 @@ from executors.language.wording import in_words
 from executors.values.printing import answer_items
 from nlprog.data.catalog import open_dataset
 from nlprog.data.dataset import Example
+from nlprog.decoding.ensemble import Member
 from nlprog.decoding.prediction import choose, weigh
 from nlprog.decoding.sampling import Sampler
-from nlprog.dual.models import critic_of
-from nlprog.dual.store import load_question_models
 from nlprog.encoding.tries import Prefix, Trie
 from nlprog.policy.device import mixed_precision
 from nlprog.search.exploration import SearchConfig, explore
@@ -26,7 +25,6 @@ from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph
 from nlprog.search.linker import link_question
 from nlprog.search.routes import find_route
-from nlprog.storage.models import load_calibration, load_parser
 from nlprog.training.config import MixConfig
 from nlprog.training.corpus import Corpus
 from nlprog.training.examples import Memory, rewarded
@@ -66,11 +64,9 @@ class Report(msgspec.Struct):
 class Inspector:
     """The probabilities are those of the run's saved model. Answers reach only the verdicts and the memory."""
 
-    def __init__(self, run: Run, data: Path | None, device: torch.device) -> None:
+    def __init__(self, run: Run, data: Path | None, model: Member) -> None:
         self._run, self._config = run, run.config()
-        self._parser = load_parser(run.folder).to(device)
-        models = load_question_models(run.model_path, self._parser.grammar)
-        self._critic, self._calibration = critic_of(models and models.to(device)), load_calibration(run.model_path)
+        self._parser, self._calibration, self._critic = model
         self._dataset = open_dataset(self._config.dataset, data or self._config.data)
         self._grammar = Grammar.of(self._dataset).within(self._parser.grammar)
         self._judge = Judge(find_reward(self._config))

@@ -115,7 +115,8 @@ def _way_to_read(example: str, measure: Measure, mark: str) -> _Way:
 def _clocks(texts: pa.Array, measure: Measure) -> NDArray[np.float64]:
     hours, past = on_the_hour(texts)
     amounts = map(read_amount, hours.distinct.to_pylist())
-    return (np.array([amount and measure.number(amount) for amount in amounts], float)[hours.codes] + past).round(9)
+    seconds = np.array([amount and measure.number(amount) for amount in amounts], float)
+    return np.asarray(np.round(seconds[hours.codes] + past, 9))
 
 
 def _digits_of(text: str, mark: str) -> Fraction | None:

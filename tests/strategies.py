@@ -12,7 +12,7 @@ from executors.language.declaration import RANKS
 from executors.language.operator import OPERATORS, Role
 from executors.tables.column import Kind
 from executors.values.text import words
-from executors.values.types import Bound, Date, Duration, Literal, Phrase
+from executors.values.types import Bound, Date, Duration, Literal, Moment, Phrase
 
 HEADERS = ["Name", "name", "", "Score", "row_id", "select", 'a"b', "it's", "x; DROP TABLE data; --", "Größe\n(m)", "年"]
 HEADERS += [
@@ -77,6 +77,8 @@ def tables(draw, max_rows=8):
 
 def _bound(random, column):
     key = random.choice([key for key in column.keys if key is not None] or [None])
+    if isinstance(key, Moment) and random.random() < 0.3:
+        return key
     if column.kind is Kind.DATE:
         known = Date(*(part * (random.random() < 0.7) for part in (key or Date())[:3]))
         return known if any(known) else Date(2001, 5, 0)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from executors.files.looks import Row, is_figure, width
 
-_DASHES = r"^(:?[-–—=_]+:?)?$"
+_DASHES = r"^(:?[-–—=_]+(\+-+)*:?)?$"
 GLANCE = 200
 """How many rows are looked at, at each end of a sheet."""
 

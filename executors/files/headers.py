@@ -34,6 +34,14 @@ def find_header(rows: list[Row], numbers: Sequence[int]) -> Header:
     _check_not_data(names, rows[start + 1 :])
     while lines < _MAX_LINES and len(under := rows[start + lines :]) > 1 and _continues(names, under[0], under[1:]):
         names, lines = _joined(names, under[0]), lines + 1
+    if (
+        lines > 1
+        and not rows[start][0]
+        and len(under := rows[start + lines :]) > 1
+        and width(under[0]) == 1
+        and under[0][0]
+    ):
+        names, lines = (under[0][0], *names[1:]), lines + 1  # pandas gives the name of a pivot table's index a row.
     _check_clearly_data(names, rows[start + lines :], numbers[start + lines :])
     if lines == 1 and start and width(rows[start - 1]) > 1 and len(set(filter(None, names))) < width(names):
         return Header(_joined(rows[start - 1], names), start - 1, 2)  # As in Units and Amount under each year
@@ -55,6 +63,9 @@ def starts_a_table(names: Row, before: Sequence[Row], rows: Sequence[Row], *, is
 def _first_wide_row(rows: list[Row]) -> int:
     """The first that fills most of the table's width, unless it holds data and a shorter row is above it."""
     widths = [0 if _COMMENT.match(row[0]) else width(row) for row in rows]
+    widths = [
+        size + (size > 1 and not row[0] and all(row[1:])) for size, row in zip(widths, rows, strict=True)
+    ]  # An index
     counts = Counter(size for size in widths if size > 1)
     usual = max(counts, key=lambda size: (counts[size], size)) if counts.total() > 1 or widths[0] > 1 else 1
     start = next((i for i, size in enumerate(widths) if size >= min(usual, max(2, 3 * usual / 4))), 0)
@@ -90,6 +101,9 @@ def _continues(names: Row, row: Row, below: list[Row]) -> bool:
     if row == names or has_number(row) or any(look_of(row[i]) in (Look.DATE, Look.RANGE) for i in figures):
         return False
     words = [i for i in figures if look_of(row[i]) in (Look.WORDS, Look.REMARK)]
+    is_spanned = len(figures) > 1 and len({names[i] for i in figures}) == 1 < len({row[i] for i in figures})
+    if is_spanned and not names[0] and names[figures[0]]:
+        return True
     fills_gaps = any(cell and not name for name, cell in zip(names[1:], row[1:], strict=True))
     if not row[0] and all(other[0] for other in below):  # It lacks the name or id that every row of data has.
         return bool(words) or fills_gaps or any(map(_SURVEY_FILLER.fullmatch, row)) or _stands_out(row, below)
@@ -138,7 +152,7 @@ def _could_head(cell: str, name: str) -> bool:
     """Under a capitalised name, a cell in lower case is a remark."""
     return (
         look_of(cell) is Look.WORDS
-        and not any(map(str.isdigit, cell[:1]))
+        and cell.lstrip("(#% ")[:1].isalpha()
         and not (cell.islower() and name[:1].isupper())
     )
 

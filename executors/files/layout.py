@@ -51,7 +51,7 @@ def find_table(sheet: Sheet, options: Options) -> Layout:
     if not len(rows):
         raise InputError("it has a header but no rows")
     used = [i for i, name in enumerate(names) if name or grid.filled[i][rows].any()]
-    for place in (*_tables_below(grid, names, rows, repeats), *_tables_beside(grid, used, rows)):
+    for place in (*_tables_below(grid, names, rows, repeats), *_tables_beside(grid, names, used, rows)):
         raise InputError(f"a second table seems to start {place}; give each a file or a sheet of its own")
     if sheet.lengths is not None:
         _check_lengths(grid, rows, sheet.lengths, sheet.lengths[heading].max())
@@ -71,6 +71,8 @@ def _cleaned(column: pa.Array, *, is_typed: bool) -> pa.Array:
         column = pc.replace_substring(column, "\0", "")
     if is_typed:
         return column
+    if b'="' in data:  # Exports write ="007" to keep Excel from making it 7.
+        column = pc.replace_substring_regex(column, r'^="([^"]*)"$', r"\1")
     return pc.utf8_trim_whitespace(pc.replace_substring(column, "\u00a0", " ") if b"\xc2\xa0" in data else column)
 
 
@@ -116,11 +118,16 @@ def _tables_below(grid: Grid, names: Row, rows: Any, repeats: Any) -> Iterator[s
             yield f"at row {rows[place] + 1}"
 
 
-def _tables_beside(grid: Grid, used: list[int], rows: Any) -> Iterator[str]:
-    """Beyond an empty column, and of another height."""
+def _tables_beside(grid: Grid, names: Row, used: list[int], rows: Any) -> Iterator[str]:
+    """Beyond an empty column, and of another height or with the same header."""
     for split in np.flatnonzero(np.diff(used) > 1) + 1:
         left, right = (np.any([grid.filled[i][rows] for i in side], axis=0) for side in (used[:split], used[split:]))
-        if 1 < split < len(used) - 1 and left[0] and right[0] and left[-1] != right[-1]:
+        if (
+            1 < split < len(used) - 1
+            and left[0]
+            and right[0]
+            and (left[-1] != right[-1] or names[used[0]] == names[used[split]])
+        ):
             yield f"in column {used[split] + 1}"
 
 

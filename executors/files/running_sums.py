@@ -1,5 +1,6 @@
 """The sums of a table's figures between the rows that may be totals."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -52,3 +53,20 @@ def _running(figure: Meaning) -> NDArray[np.float64]:
     numbers = figure.numbers[figure.cells.codes]
     each = np.stack([np.nan_to_num(numbers), ~np.isnan(numbers), np.nan_to_num(numbers) != 0], 1)
     return np.pad(each.cumsum(0), ((1, 0), (0, 0)))
+
+
+def pivot_totals(figure: Meaning) -> list[int]:
+    """A pivot table's grand total, and its groups, which bear only their names and stand above their rows.
+
+    None unless the rows fall wholly into such groups, and the groups add up to the last row.
+    """
+    *numbers, grand = np.nan_to_num(figure.numbers[figure.cells.codes]).tolist()
+    heads, left = list[int](), 0.0
+    for position, number in enumerate(numbers):
+        if math.isclose(left, 0, abs_tol=1e-9 * abs(grand)) and (number or not heads):
+            heads.append(position)
+            left = number
+        else:
+            left -= number
+    is_whole = math.isclose(left, 0, abs_tol=1e-9 * abs(grand)) and len(numbers) > 2 * len(heads) > 2
+    return [*heads, len(numbers)] if is_whole and math.isclose(math.fsum(numbers[i] for i in heads), grand) else []

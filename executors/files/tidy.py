@@ -53,7 +53,9 @@ def table_in(sheet: Sheet, options: Options, *, compact: bool = False) -> Table:
         table = Table.of_columns(meaning.column(meaning.cells.codes, body_size) for meaning in meanings)
     table.notes = (*sheet.notes, *layout.notes)
     if totals.unproven:
-        table.notes += (f"{_named(totals.unproven, layout)} does not add up, so it was counted as data.",)
+        table.notes += (
+            f"{_named(totals.unproven, layout)} is not the sum of two or more rows, so it was counted as data.",
+        )
     if totals.labels:
         verb, pronoun = ("was", "it") if len(totals.labels) == 1 else ("were", "them")
         table.totals_note = f"{_named(totals.labels, layout)} {verb} left out; --totals keep counts {pronoun}."

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from executors.files.columns.names import Topic, is_about, names_codes, names_positions
 from executors.files.looks import is_figure
-from executors.files.running_sums import RunningSums, Stretch
+from executors.files.running_sums import RunningSums, Stretch, pivot_totals
 from executors.tables.cells import Cells
 from executors.tables.column import NUMERIC
 from executors.tables.meaning import Meaning
@@ -45,7 +45,7 @@ class Totals(NamedTuple):
     labels: dict[int, str]
     """Of the total rows, by their positions. A row without one has ""."""
     unproven: dict[int, str]
-    """A first or last row that says "Total" and nothing else in words, but whose figures do not add up."""
+    """A first or last row that says "Total" and nothing else in words, but whose figures do not bear that out."""
 
 
 def labelled_rows(columns: Sequence[Cells]) -> NDArray[np.bool_]:
@@ -74,10 +74,17 @@ def find_totals(meanings: Sequence[Meaning], labelled: NDArray[np.bool_]) -> Tot
     uses, proofs = Counter(labels.values()), Counter(labels[position] for position in proven)
     totals = {i: labels[i] for i in proven if 2 * proofs[labels[i]] > uses[labels[i]] or (i == last and not labels[i])}
     totals |= _statistics(labels, totals, list(figures.values()), others)
+    if not totals and "total" in labels.get(last, "").lower():
+        totals = {
+            i: next(filter(None, (c.at([i])[0] for c in others)), "")
+            for i in pivot_totals(next(iter(figures.values())))
+        }
     unproven = {
         i: labels[i]
         for i in {0, last} & labels.keys() - totals.keys()
-        if re.fullmatch(r"(?i)\W*(grand )?totals?\W*", labels[i]) and _agrees_in_words(others, i, Stretch(0, 0))
+        if re.search(r"(?i)total|^sum\b", labels[i])
+        and (i or labels[i].lower() == "total")
+        and _agrees_in_words(others, i, Stretch(0, 0))
     }
     return Totals(totals, unproven)
 
@@ -109,11 +116,15 @@ def _proven(labels: dict[int, str], sums: RunningSums, others: Sequence[Cells], 
         for stretch in stretches:
             rows = _rows_bearing_out(label, position, stretch, sums)
             is_enough = rows > 1 or (rows == 1 and "total" in label.lower() and stretch.end in (position, following))
-            if is_enough and _agrees_in_words(others, position, stretch):
+            is_certain = rows > 2 and re.fullmatch(r"(?i)\W*(sub|grand )?-?totals?\W*", label)
+            if is_certain or (is_enough and _agrees_in_words(others, position, stretch)):
                 support[position] = rows
                 sums.leave_out(position)
                 break
-    # The subtotal of a single row counts only among totals that are proved by more.
+    if len(support) == 1:  # On its own, it must be more than chance would often give.
+        ((position, rows),) = support.items()
+        is_weak = (_is_mean(labels[position]) and rows < 3) or (not labels[position] and position < size - 1)
+        return [] if is_weak or rows < 2 else [position]
     return list(support) if max(support.values(), default=0) > 1 else []
 
 
@@ -138,7 +149,7 @@ def _statistics(
 
 def _rows_bearing_out(label: str, position: int, stretch: Stretch, sums: RunningSums) -> int:
     totals, counts, nonzero = sums.over(stretch)
-    claimed, is_mean = sums.row(position), bool(re.fullmatch(rf"(?i)\W*{_MEAN}\W*", label))
+    claimed, is_mean = sums.row(position), _is_mean(label)
     expected = totals / np.maximum(counts, 1) if is_mean else totals
     rounding = np.minimum(sums.last_places * (1 if is_mean else counts + 1) / 2, np.abs(expected) / 100)
     slack = np.abs(expected) * (0.005 if is_mean else 1e-9) + (rounding if label else 0) + sums.last_places * 1e-6
@@ -151,6 +162,10 @@ def _rows_bearing_out(label: str, position: int, stretch: Stretch, sums: Running
         if (differs & ((claimed < np.minimum(lowest, totals)) | (claimed > np.maximum(highest, totals)))).any():
             return 0
     return int((counts if label else nonzero)[proves].max())
+
+
+def _is_mean(label: str) -> bool:
+    return bool(re.fullmatch(rf"(?i)\W*{_MEAN}\W*", label))
 
 
 def _is_label(cell: str) -> bool:

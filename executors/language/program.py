@@ -15,10 +15,11 @@ from executors.language.operator import OPERATORS, Operator, Role, find_operator
 from executors.tables.column import Kind, kinds_taking
 from executors.values.numbers import Exact, as_number
 from executors.values.printing import render
-from executors.values.types import Date, Literal, Phrase
+from executors.values.types import Date, Literal, Moment, Phrase
 
 MAX_STEPS = 6
 _DATE = r"[0-9]{4}-(?:0[0-9]|1[0-2])-(?:[0-2][0-9]|3[01])"
+_MOMENT = _DATE + r" [0-2][0-9]:[0-5][0-9]:(?P<second>[0-5][0-9](?:\.[0-9]{1,9})?)"
 _DECIMAL = r"-?[0-9]{1,120}(?:\.[0-9]{1,120})?"
 MAX_RANK = 1_000_000_000
 MAX_TEXT = 5_000_000
@@ -103,7 +104,7 @@ def _print_literal(literal: Literal) -> str:
         return f"phrase({_print_literal(literal.text)})"
     if isinstance(literal, Exact):
         return f'number("{literal!r}")'
-    if isinstance(literal, Date):
+    if isinstance(literal, Date | Moment):
         return f'date("{literal}")'
     return json.dumps(literal, ensure_ascii=False) if isinstance(literal, str) else render(literal)
 
@@ -131,4 +132,7 @@ def _parse_literal(node: ast.expr) -> Literal:
             return Phrase(text)
         case ast.Call(ast.Name("date"), [ast.Constant(str(text))], []) if re.fullmatch(_DATE, text):
             return Date(*map(int, text.split("-")))
+        case ast.Call(ast.Name("date"), [ast.Constant(str(text))], []) if found := re.fullmatch(_MOMENT, text):
+            year, month, day, hour, minute = map(int, re.split("[- :]", text)[:5])
+            return Moment(year, month, day, round(3600 * hour + 60 * minute + float(found["second"]), 9))
     raise ProgramError(f'expected text, a number, phrase("…") or date("yyyy-mm-dd") at character {node.col_offset + 1}')

@@ -29,11 +29,13 @@ def _eq(left: Node, right: Node) -> Node:
 def _key_and_bound(query: Query, column: Column, bound: Bound) -> tuple[Node, Node]:
     """The two sides of a comparison. Dates compare on the bound's known parts, if the cell knows the first of them."""
     key: Node = query.schema.key(column)
+    if isinstance(bound, Moment):
+        return key, constant(str(bound))
     if not isinstance(bound, Date):
         return key, constant(bound, column.places)
     parts = bound.known
     start, end = _DATE_OFFSETS[parts.start], _DATE_OFFSETS[parts.stop] - 1
-    has_times = isinstance(next(filter(None, column.keys), None), Moment)
+    has_times = column.traits and column.traits.has_times
     known = key if parts == slice(0, 3) and not has_times else _substring(key, start, end)
     if any(date and not date[parts.start] for date in column.keys):
         lead_end = _DATE_OFFSETS[parts.start + 1] - 1

@@ -15,7 +15,7 @@ from executors.values.prose.dates import first_date, is_day_first
 from executors.values.prose.numbers import NUMBER, first_number, is_plain_number
 from executors.values.prose.units import in_one_unit
 from executors.values.text import words
-from executors.values.types import Bound, Date, Literal, Phrase, Value
+from executors.values.types import Bound, Date, Literal, Moment, Phrase, Value
 
 
 class Kind(IntEnum):
@@ -217,7 +217,7 @@ def kinds_taking(literal: Literal) -> frozenset[Kind]:
     """The kinds of column that `literal` can be compared with."""
     if isinstance(literal, float):
         return NUMERIC
-    if isinstance(literal, Date):
+    if isinstance(literal, Date | Moment):
         return _DATED if any(literal) else frozenset()
     return _TEXTUAL if isinstance(literal, str) or words(literal.text) else frozenset()
 

@@ -7,9 +7,8 @@ from executors.values.units import BARE, Unit
 
 PLACEHOLDERS = frozenset({"-", "--", "–", "—", "−", "?", "n/a", "N/A"})
 """Cells that stand for "nothing here"."""
-_ERRORS = (
-    "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! nan nat null none na n.a. <na> \\n . .. ... ---"
-)
+_ERRORS = """#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! nan nat null none na n.a. <na>
+    \\n . .. ... --- 0000-00-00"""
 NO_VALUE = frozenset({"", *map(str.lower, PLACEHOLDERS), *_ERRORS.split()})
 """What programs write among numbers or dates where there is none, in lower case."""
 REMARKS = frozenset(
@@ -31,11 +30,13 @@ class Traits(NamedTuple):
     """Whether 9:30 is nine and a half hours here, and not minutes."""
     is_code: bool = False
     """Whether its numbers name things, and so have an order but no sum."""
+    has_times: bool = False
+    """Whether its keys are moments, and not dates."""
     has_ranges: bool = False
     has_pieces: bool = False
     """Whether its cells may have sides or items, as parts."""
     may_be_days: bool = False
-    """Whether its numbers could be dates: a spreadsheet's counts of days, or such as 20240302."""
+    """Whether its numbers could be dates: a spreadsheet's counts of days, Unix times, or such as 20240302."""
     decimal_mark: str = "."
     day_first: bool | None = None
     stored_as: Type = Type.TEXT

@@ -55,7 +55,7 @@ _CLOCK = re.compile(
     r"(?P<part>\.\d+)?(?: ?(?P<half>[ap])\.?m\.?)?",
     re.ASCII | re.IGNORECASE,
 )
-_CODE = re.compile(rf"(?P<label>{_LETTER}(?:{_LETTER}|[ .])*[-_#:]? ?|#|\+(?=\d{{7}})|(?=0\d))(?P<digits>[0-9]+)")
+_CODE = re.compile(rf"(?P<label>{_LETTER}(?:{_LETTER}|[ .])*[-_#:]? ?|#|\+(?=\d{{10}})|(?=0\d))(?P<digits>[0-9]+)")
 _SCORE = re.compile(r"[WLDT],? (\d{1,3}) ?[-:] ?\d{1,3}(?: \(?[A-Za-z0-9.]+\)?)?", re.ASCII)
 _INTERVAL = re.compile(r"[\[(](-?(?:\d+(?:\.\d+)?|inf)), (-?(?:\d+(?:\.\d+)?|inf))[\])]", re.ASCII)
 _BOUND = re.compile(
@@ -128,7 +128,7 @@ def _quantity(text: str, mark: str) -> Amount | None:
 
 def _is_padded(text: str) -> bool:
     """Whether it is digits that a number would not be written with: 007, or a phone number's +4915112345678."""
-    return bool(re.fullmatch(r"0[0-9]+|\+[0-9]{7,}", text))
+    return bool(re.fullmatch(r"0[0-9]+|\+[0-9]{10,}", text))
 
 
 def _clock(text: str) -> Amount | None:

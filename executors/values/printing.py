@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from executors.values.text import MONTH_NAMES
-from executors.values.types import Date, Denotation, Duration, Literal, Phrase, Value
+from executors.values.types import Date, Denotation, Duration, Literal, Moment, Phrase, Value
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -26,6 +26,8 @@ def render(value: Value) -> str:
 
 def spoken(literal: Literal) -> str:
     """A literal as a question would put it."""
+    if isinstance(literal, Moment):
+        return f"{spoken(Date(*literal[:3]))} {str(literal).partition(' ')[2]}"
     if isinstance(literal, Date):
         year, month, day = literal
         parts = (month and MONTH_NAMES[month - 1].title(), f"{day}," if day and year else day, year)

@@ -47,9 +47,9 @@ class Duration(float):
     __slots__ = ()
 
 
-Bound: TypeAlias = float | Date
+Bound: TypeAlias = float | Date | Moment
 """What an ordered column is compared with."""
-Literal: TypeAlias = str | Phrase | float | Date
+Literal: TypeAlias = str | Phrase | float | Date | Moment
 """What a filter looks for. A string is a whole cell, to the letter."""
 Value: TypeAlias = str | float | tuple[str | float, float | None] | None
 """A pair is a row of a grouped result."""

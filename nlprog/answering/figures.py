@@ -11,13 +11,14 @@ from executors.tables.column import NUMERIC, Column, Kind
 from executors.tables.rows import Rows
 from executors.tables.table import Table
 from executors.values.text import words
-from executors.values.units import CURRENCIES
+from executors.values.units import CURRENCIES, units_named
 from nlprog.support.caches import table_cache
 
 _UNITS = {unit: f"(?:^|[^A-Za-z])(?i:{names})(?:[^A-Za-z]|$)" for unit, names in CURRENCIES.items()}
 _UNIT_ALONE = f"(?i:^(?:{'|'.join(CURRENCIES.values())})$)"
 _MAY_MEAN = {"$": ("USD", "CAD", "AUD", "NZD", "HKD", "MXN", "SGD"), "¥": ("JPY", "CNY"), "kr": ("DKK", "NOK", "SEK")}
 _MONEY = frozenset(words("amount balance cost fee paid pay payment price revenue salary sales total"))
+_UNIT_HEADERS = (words("unit"), words("uom"), words("unit of measure"))
 _CARDS = frozenset(words("card method payment tender"))
 """Under these headers, credit and debit are ways to pay."""
 
@@ -34,7 +35,12 @@ def check_figures(program: Program, table: Table) -> None:
         for name, kinds in zip(step.columns, step.operator.columns, strict=True):
             column, _ = table.origin(name)
             if Kind.TEXT not in kinds and column.kind in NUMERIC:
-                _check_units(column, _units(column) or _units_beside(column, table), rows, groups)
+                _check_units(
+                    column,
+                    _units(column) or _units_beside(column, table) or _measures_beside(column, table),
+                    rows,
+                    groups,
+                )
     if output.operator.needs_two_figures:
         # Between one figure and an empty cell, the difference would come out as 0 and the ratio as 1.
         column = table.column(output.columns[0])
@@ -59,6 +65,15 @@ def _units_beside(column: Column, table: Table) -> dict[str, Rows]:
         is_label = other.kind is Kind.TEXT and _CARDS.isdisjoint(words(other.name))
         if is_label and not other.body & ~other.blanks & ~other.rows_holding(_UNIT_ALONE):
             return _units(other)
+    return {}
+
+
+def _measures_beside(column: Column, table: Table) -> dict[str, Rows]:
+    """Those of a neighbour called Unit, such as kg and g."""
+    position = table.columns.index(column)
+    for other in table.columns[max(position - 1, 0) : position + 2]:
+        if other.kind is Kind.TEXT and words(other.name) in _UNIT_HEADERS and _MONEY.isdisjoint(words(column.name)):
+            return {cell: other.by_value[cell] for cell in sorted(set(other.cells_at(other.body))) if units_named(cell)}
     return {}
 
 

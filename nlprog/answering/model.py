@@ -18,6 +18,7 @@ from nlprog.answering.figures import check_figures
 from nlprog.answering.loaded_table import LoadedTable
 from nlprog.answering.notes import notes_on
 from nlprog.answering.result import Result
+from nlprog.answering.times import moves_from_a_day, with_times, without_times
 from nlprog.answering.understood import check_day_counts, check_understood, with_guesses
 from nlprog.decoding.ensemble import Ensemble
 from nlprog.decoding.prediction import Weighed
@@ -52,7 +53,7 @@ class Model:
             [],
         )
         for question, readings in zip(questions, versions, strict=True):
-            found = [self._result(question, next(beams), whole, dialect) for _, whole in readings]
+            found = [self._result(question, next(beams), version, dialect) for version in readings]
             if found[0].answer != found[-1].answer:
                 raise AmbiguousDates(
                     f"{source.doubt or 'a date in the question could be day or month first'}, and the answer to "
@@ -61,13 +62,16 @@ class Model:
             results.append(found[0])
         return results
 
-    def _result(self, question: str, beam: Sequence[Weighed], table: Table, dialect: str) -> Result:
+    def _result(self, question: str, beam: Sequence[Weighed], version: tuple[str, Table], dialect: str) -> Result:
+        respelled, table = version
         beam = keeping_names(doubting_stray_numbers(beam))
         beam = [(with_whole_codes(candidate), chance) for candidate, chance in beam if _fits(candidate.program, table)]
+        beam = [weighed for weighed in beam if not moves_from_a_day(weighed[0].program, respelled, table)] or beam
         if not beam:
             raise InputError(f"no program for {question!r} runs on the whole table; try other words")
         program, confidence = self._ensemble.choose(beam)
         candidate, output = next(c for c, _ in beam if c.program is program), program.steps[-1]
+        program = with_times(program, respelled, table)
         check_understood(program, table)
         check_day_counts(question, program, table)
         check_figures(program, table)
@@ -90,7 +94,7 @@ class Model:
 
 
 def _link(version: tuple[str, Table], grammar: Grammar) -> Graph:
-    question, table = version
+    (question, _), table = without_times(*version), version[1]
     return Graph(question, with_guesses(excerpt(table, question, grammar.cues)), grammar)
 
 

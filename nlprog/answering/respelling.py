@@ -1,44 +1,45 @@
 """A question's signs, amounts and dates, spelled so that they link to its table's keys."""
 
 import re
+from collections.abc import Sequence
 from decimal import Context, Decimal
 from fractions import Fraction
 
-from executors.tables.column import Column, Kind
+from executors.tables.column import NUMERIC, Column, Kind
 from executors.tables.table import Table
+from executors.tables.traits import Traits
 from executors.values.amounts import Amount, Form, read_amount
 from executors.values.prose.dates import FIGURES, date_of
-from executors.values.units import BARE, NUMBER, Unit, units_named
+from executors.values.units import BARE, Unit, units_named
 
 _SIGNS = {">=": "at least", "≥": "at least", "<=": "at most", "≤": "at most", "!=": "is not", "<>": "is not"}
 _SIGNS |= {"≠": "is not", ">": "more than", "<": "less than"}
 _SIGN = re.compile(rf"({'|'.join(_SIGNS)}) ?([^\s?]+)")
-_PIECE = re.compile(r"[^\s?!;]+(?<![.,])")
-_LONGEST_AMOUNT = 4
+_AMOUNT = re.compile(r"(?<![\w.:/-])(?!\d*0s\b)-?[$€£¥]?\d[^\s?!;]*(?: [^\s?!;]+){0,3}")
+"""Where one may stand, with up to three more words. The 1990s are not seconds."""
 
 
 def respelled(question: str, table: Table) -> str:
-    """What is a cell as it stands, such as "<18" or "900 ms", is left for the linker to find."""
-    texts = [column for column in table.columns if column.kind is not Kind.NUMBER]
+    """A label such as "<18" or "5k" is left for the linker to find."""
 
-    def is_cell(text: str) -> bool:
-        return any(column.by_value[text] for column in texts)
+    def is_cell(text: str, kinds: Sequence[Kind]) -> bool:
+        return any(column.by_value[text] for column in table.columns if column.kind in kinds)
 
-    question = _SIGN.sub(lambda sign: sign[0] if is_cell(sign[0]) else f" {_SIGNS[sign[1]]} {sign[2]}", question)
-    pieces, done = list(_PIECE.finditer(question)), 0
-    changes = []
-    for i, first in enumerate(pieces):
-        if first.start() < done or not re.match(r"[-$€£¥]*\d", first[0]):
-            continue
-        for last in reversed(pieces[i : i + _LONGEST_AMOUNT]):
-            text = question[first.start() : last.end()]
-            amount = read_amount(text)
-            if amount and (number := _as_key(amount, text, table.columns)):
-                is_label = any(column.by_value[text] and column.kind is Kind.TEXT for column in texts)
-                changes.append((first.start(), done := last.end(), text if is_label else number))
+    def sign_in_words(sign: re.Match[str]) -> str:
+        return sign[0] if is_cell(sign[0], (Kind.TEXT, Kind.MEASURE)) else f" {_SIGNS[sign[1]]} {sign[2]}"
+
+    question, start = _SIGN.sub(sign_in_words, question), 0
+    while found := _AMOUNT.search(question, start):
+        pieces = found[0].split(" ")
+        start = found.start() + len(pieces[0])
+        for size in range(len(pieces), 0, -1):
+            text = " ".join(pieces[:size]).rstrip(".,")
+            is_preposition = size == 2 and pieces[1] == "in" and len(pieces) > 2  # As in "over 5 in March"
+            key = None if is_preposition or is_cell(text, (Kind.TEXT,)) else _as_key(text, table.columns)
+            if key:
+                question = question[: found.start()] + key + question[found.start() + len(text) :]
+                start = found.start() + len(key)
                 break
-    for start, end, number in reversed(changes):
-        question = question[:start] + number + question[end:]
     return question
 
 
@@ -50,21 +51,20 @@ def with_iso_dates(question: str, day_first: bool) -> str:
     return FIGURES.sub(respell, question)
 
 
-def _as_key(amount: Amount, text: str, columns: tuple[Column, ...]) -> str | None:
-    """The amount as the table's columns would count it, if they agree on that."""
-    traits = [column.traits for column in columns if column.traits and column.kind in (Kind.NUMBER, Kind.MEASURE)]
-    if amount.form is Form.CLOCK:
-        hours = {each.counts_hours for each in traits if each.is_clock}
-        seconds = int(amount.terms[0][0]) * (60 if amount.unit == ":" else 1)
-        is_open = (amount.unit == ":" or amount.label) and hours == {True} and seconds >= 0
-        return f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}" if is_open else None
-    if amount.form not in (Form.PLAIN, Form.COMPUTED) or not traits:
+def _as_key(text: str, columns: Sequence[Column]) -> str | None:
+    """An amount as the table's columns would count it, if they agree on that."""
+    amount = read_amount(text)
+    traits = [column.traits for column in columns if column.traits and column.kind in NUMERIC]
+    if not amount or not traits:
         return None
-    if not amount.unit:
-        return _in_digits(amount.terms[0][0]) if re.fullmatch(r"[-\d.]+[eE][-+]?\d\d?", text) else None
-    units = {each.unit for each in traits if each.unit != BARE}
-    if amount.unit in ("k", "K", "M", "bn") or (amount.label and amount.unit.lower() in ("m", "b")):
-        units = units | {BARE} if amount.unit != "M" or amount.label or not units else units
+    if amount.form is Form.CLOCK:
+        return _in_hours(amount, traits)
+    if re.fullmatch(r"[-\d.]+[eE][-+]?\d\d?", text):
+        return _in_digits(amount.terms[0][0])
+    if not amount.unit or amount.form not in (Form.PLAIN, Form.COMPUTED) or _is_in_a_header(amount.unit, columns):
+        return None
+    is_scaled = amount.label or amount.unit in ("k", "K", "M", "bn")
+    units = {BARE} if is_scaled else {each.unit for each in traits} - {BARE}
     numbers = {number for unit in units if (number := _converted(amount, unit)) is not None}
     if len(numbers) != 1:
         return None
@@ -72,16 +72,31 @@ def _as_key(amount: Amount, text: str, columns: tuple[Column, ...]) -> str | Non
     return text if number == amount.terms[0][0] else _in_digits(number)
 
 
-def _converted(amount: Amount, unit: Unit) -> Fraction | None:
-    sizes = [
-        next((u.size for u in units_named(name) if u.dimension == unit.dimension), None) for _, name in amount.terms
-    ]
-    if None in sizes or (amount.label and unit.dimension != NUMBER):
+def _in_hours(amount: Amount, traits: Sequence[Traits]) -> str | None:
+    """9:30 or 9 pm with its seconds written out, where the table's times have hours."""
+    if {each.counts_hours for each in traits if each.is_clock} != {True} or not (amount.unit == ":" or amount.label):
         return None
-    return (
-        sum((number * (size or 0) for (number, _), size in zip(amount.terms, sizes, strict=True)), Fraction())
-        / unit.size
+    minutes, seconds = divmod(abs(int(amount.terms[0][0])) * (60 if amount.unit == ":" else 1), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def _is_in_a_header(unit: str, columns: Sequence[Column]) -> bool:
+    """Under "Days" or "Sales ($M)", a bare number is in that unit already."""
+    headers = (
+        column.name for column in columns if column.traits and column.traits.unit == BARE and column.kind in NUMERIC
     )
+    names = (name for header in headers for name in re.findall(r"[^\W\d_]+", header.replace("000", " k ")))
+    return any(set(units_named(name)) & set(units_named(unit)) for name in names if name != "in")
+
+
+def _converted(amount: Amount, unit: Unit) -> Fraction | None:
+    total = Fraction()
+    for number, name in amount.terms:
+        sizes = [known.size for known in units_named(name) if known.dimension == unit.dimension]
+        if not sizes:
+            return None
+        total += number * sizes[0]
+    return total / unit.size
 
 
 def _in_digits(number: Fraction) -> str:

@@ -113,13 +113,8 @@ def _check(step: Step, column: Column, part: Part | None, rows: Rows) -> None:
     if traits.doubt and part is not Part.MONTH:
         raise InputError(f"in {column.name}, {traits.doubt}")
     adds = operator.role is Role.OUTPUT and not operator.exact and not (part and part is not Part.NUMBER)
-    if (
-        adds
-        and traits.is_code
-        and not operator.needs_two_figures
-        and rows & column.by_key.keyed
-        and operator.gives is not Gives.CELLS
-    ):
+    gives_sum = adds and operator.gives is not Gives.CELLS and not operator.needs_two_figures
+    if gives_sum and traits.is_code and rows & column.by_key.keyed:
         cell = column.cells_at(_first(rows & column.by_key.keyed))[0]
         raise InputError(f"{column.name} holds codes such as {quoted(cell)}, which cannot be added")
     if traits.has_ranges and not part and not is_lookup:

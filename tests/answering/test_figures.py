@@ -66,3 +66,10 @@ def test_a_long_column_with_letters_that_regular_expressions_fold_differently_is
     table = nlprog.read(pd.DataFrame({"Amount": [cell, "€9", "€7"] * 2000})).readings[0]
     with pytest.raises(nlprog.InputError, match="Amount mixes"):
         check_figures(Program.parse('sum("Amount")'), table)
+
+
+def test_a_column_of_units_beside_the_figures_is_heeded():
+    table = Table(["Weight", "Unit", "Price"], [["1", "kg", "3"], ["200", "g", "4"]])
+    check_figures(Program.parse('sum("Price")'), table)
+    with pytest.raises(nlprog.InputError, match="Weight mixes g and kg"):
+        check_figures(Program.parse('sum("Weight")'), table)

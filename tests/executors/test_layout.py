@@ -36,6 +36,9 @@ def body(table):
         "Name,Score\nAnn,9\nBo,4\nMax,9\n",
         "Job,Budget,Spent\nRoof,TBD,pending\nWall,20,15\nDoor,30,12\n",
         "Name,From,To\nAl,2020-01-01,2021-01-01\nBo,Immediately,Ongoing\nCy,2020-02-02,2021-02-02\nDi,2020-03-03,2021-03-03\n",
+        "Grade,Pay\nGood,30\nPoor,10\nAverage,20\n",
+        "Shop,Pay\nAsh,10\nBirch,20\n,30\nElm,7\n",
+        "Shop,Pay\nAsh,'-12.5\nElm,20\nOak,4\n",
         "Name,Goals\nAnn,1\nBo,2\nCy,3\nDi,6\n",
         "bidder,price\nAsh,awaiting quote\nElm,5\nOak,7\n",
         "Item,Price\nWater,Free\nCola,2\nTea,3\n",
@@ -56,6 +59,11 @@ def test_rows_that_only_look_like_something_else_are_data(text, read):
         "K,Year,V\na,2024,1\nb,2024,2\nc,2024,4\nTotal,2024,7\n",
         "K,V\nNorth total,3\na,1\nb,2\nSouth total,9\nc,9\n",
         "K,V,W\na,620,11\nb,945,23\nc,310,47\nSeason,1875,81\n",
+        "K,No,Day,V\na,1,2024-01-01,10\nb,2,2024-01-02,20\nc,3,2024-01-03,5\nTotal,4,2024-01-31,35\n",
+        "K,V\nNorth,30\na,10\nb,20\nSouth,5\nc,5\nGrand Total,35\n",
+        ",V,V\nYear,2023,2024\nK,,\na,5.0,20.0\nb,7.0,\nc,,11.0\n",
+        ",V,V\n,sum,mean\nK,,\na,5,2.5\nb,7,1\nc,9,3\n",
+        " K | V \n---+---\n a | 1\n b | 2\n c | 4\n(3 rows)\n",
         "K,V\na,1\nb,2\nc,9\nMean,4\nMedian,2\nMax,9\nStd dev,4.36\n",
         "Report,Stock,Site,Hull\nK,Bay,Units,By\na,A,5,Jo\nb,B,6,Al\nc,C,7,Di\n",
         "Account,Saver,Code,20-11-45\nFrom,2024-04-01,To,2024-04-30\n\nK,Day,Paid\na,2024-04-02,1\nb,2024-04-03,2\nc,2024-04-04,3\n",
@@ -84,7 +92,7 @@ def test_totals_are_named_and_can_be_kept(read):
     assert read(text).totals_note == 'The total row 6 ("Total") was left out; --totals keep counts it.'
     assert body(read(text, totals="keep")) == ["a", "b", "Total"]
     stale = read("K,V\na,1\nb,2\nTotal,5\n")
-    assert stale.notes == ('The total row 4 ("Total") does not add up, so it was counted as data.',)
+    assert stale.notes == ('The total row 4 ("Total") is not the sum of two or more rows, so it was counted as data.',)
     assert body(read_table([{"K": "a", "V": 1}, {"K": "b", "V": 2}, {"K": "Total", "V": 3}])) == ["a", "b", "Total"]
 
 

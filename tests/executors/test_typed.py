@@ -130,7 +130,7 @@ def test_nested_json(document, tmp_path):
 def test_json_as_pandas_writes_it(orient, tmp_path):
     data = {"Shop": ["Ash", "Elm"], "Sales": [1.5, 2]}
     pd.DataFrame(data).to_json(tmp_path / "t.json", orient=orient, **({"index": False} if orient == "table" else {}))
-    assert values(tmp_path / "t.json", "data" if orient == "table" else None) == data
+    assert values(tmp_path / "t.json") == data
 
 
 def test_an_endless_or_deep_source_is_refused_before_it_is_loaded(monkeypatch, tmp_path):

@@ -1,6 +1,8 @@
 """A column of dates."""
 
 import datetime
+import re
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -38,14 +40,8 @@ class DateColumn:
     @property
     def unclear(self) -> str | None:
         """A cell that could be either of two dates."""
-        return next(
-            (
-                text
-                for text, day in self._judged.items()
-                if day.day_first and day.month_first and day.day_first != day.month_first
-            ),
-            None,
-        )
+        open_days = (text for text, day in self._judged.items() if all(day[:2]) and day.day_first != day.month_first)
+        return next(open_days, None)
 
     def order(self, day_first: bool | None) -> bool | None:
         """Whether its own cells put the day first, if they show that. Unless the user says otherwise, dots do."""
@@ -63,7 +59,7 @@ class DateColumn:
         traits = self._raw.traits._replace(day_first=day_first, doubt=self._century_doubt())
         meaning = Meaning(self._raw.name, self._raw.cells, Kind.DATE, traits, numbers)
         if pc.any(pc.not_equal(self._times, "")).as_py():
-            meaning = _with_times(meaning, self._times)
+            meaning = _with_times(replace(meaning, traits=traits._replace(has_times=True)), self._times)
         has_pieces = bool(np.isnan(meaning.numbers[self._raw.judged]).any())
         return replace(meaning, traits=meaning.traits._replace(has_pieces=has_pieces))
 
@@ -74,11 +70,21 @@ class DateColumn:
             for text, day in self._judged.items()
             if day.has_short_year and (date := day.day_first or day.month_first)
         }
+        if _may_start_with_years(years):
+            return f"{quoted(next(iter(years)))} could have its year first; write years in full"
         future = [text for text, year in years.items() if year > datetime.date.today().year]
         if future and (min(years.values()) < 2000 or is_about(self._raw.name, Topic.PAST)):
             year = years[future[0]]
             return f"{quoted(future[0])} could be in {year} or {year - 100}; write years in full"
         return ""
+
+
+def _may_start_with_years(cells: Collection[str]) -> bool:
+    """As in 24/01/15 and 23/12/28, where what would be the days hardly vary, and what would be the years do."""
+    if len(cells) < 3 or not all(re.fullmatch(r"[1-3]\d\W(0\d|1[0-2])\W([0-2]\d|3[01])", cell) for cell in cells):
+        return False
+    firsts, lasts = [int(cell[:2]) for cell in cells], [int(cell[6:]) for cell in cells]
+    return max(firsts) - min(firsts) < 5 < max(lasts) - min(lasts)
 
 
 def is_compact_date(cell: str) -> bool:
@@ -131,11 +137,16 @@ def _with_times(meaning: Meaning, texts: pa.Array) -> Meaning:
     shifted = [time and time.seconds + (0 if time.offset is None else common - time.offset) for time in times]
     seconds = (np.array(shifted, float)[hours.codes] + past).round(9)[written.codes]
     numbers = np.where(np.isnan(seconds), np.nan, meaning.numbers)
+    if len(offsets) > 1:
+        zone = datetime.timezone(datetime.timedelta(seconds=common))
+        meaning = replace(
+            meaning,
+            traits=meaning.traits._replace(notes=(f"{meaning.name} mixes time zones, and is counted in {zone}.",)),
+        )
     if not are_far_apart:
         return replace(meaning, numbers=numbers, seconds=np.nan_to_num(seconds))
     for i in np.flatnonzero(((seconds < 0) | (seconds >= 86400)) & (numbers > 10_101) & (numbers < 99_991_231)):
         shift, seconds[i] = divmod(seconds[i], 86400)
         year, month, day = date_from_number(int(numbers[i]))
         numbers[i] = int(f"{datetime.date(year, month or 1, day or 1) + datetime.timedelta(shift):%Y%m%d}")
-    traits = meaning.traits._replace(notes=(f"{meaning.name} mixes time zones, so its days are those of UTC.",))
-    return replace(meaning, traits=traits, numbers=numbers, seconds=np.nan_to_num(seconds).clip(0))
+    return replace(meaning, numbers=numbers, seconds=np.nan_to_num(seconds).clip(0))

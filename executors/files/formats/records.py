@@ -78,7 +78,7 @@ def _table_in(document: Any, name: str | None) -> Sheet:
         return from_values(columns, list(zip(*data, strict=True)) or [()] * len(columns))
     lists = {" ".join(map(str, path)): value for path, value in _flattened(document, ()) if isinstance(value, list)}
     if tables := {key: rows for key, rows in lists.items() if rows and all(isinstance(row, dict) for row in rows)}:
-        return read_records(tables[choose(name, tables, "table")])
+        return read_records(tables[choose(name or ("data" if "schema" in document else None), tables, "table")])
     if values and isinstance(values[0], list) and _are_lists_of(len(values[0]), values):
         return from_values(list(document), values)
     if values and all(isinstance(value, dict) for value in values):

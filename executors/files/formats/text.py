@@ -10,6 +10,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import pyarrow.compute as pc
+
 from executors.errors import InputError
 from executors.files.options import Options
 from executors.files.sheet import MAX_BYTES, MAX_CELL, Sheet, from_rows
@@ -63,6 +65,11 @@ def read_csv(path: Path, options: Options) -> Sheet:
     sheet = from_rows(
         ([] if len(row) < 3 and _HINT.match(separator.join(row)) else row for row in rows), european=separator == ";"
     )
+    for column in sheet.columns if separator == "\t" else ():
+        if (row := pc.index(pc.match_substring_regex(column, r"\t.*\n"), True).as_py()) >= 0:
+            raise InputError(
+                f"a quotation mark in row {row + 1} seems to swallow the rows after it; remove or double it"
+            )
     return sheet._replace(notes=notes)
 
 

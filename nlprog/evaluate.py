@@ -43,15 +43,14 @@ def _evaluate(args: argparse.Namespace) -> None:
     if args.predictions and (args.predictions.is_dir() or not args.predictions.parent.is_dir()):
         raise InputError(f"--predictions {args.predictions} must be a file in a folder that exists")
     dataset = open_dataset(args.dataset, args.data)
-    examples = dataset.load(args.split)
     if args.generator:
-        scores = _score_generator(args, dataset, examples)
+        scores = _score_generator(args, dataset, dataset.load(args.split))
         text = "\n".join(f"{name.replace('_', ' ')} {value:.3g}" for name, value in scores.items())
+    elif args.score:
+        scores = dataset.score_file(args.split, split_lines(_read(args.score), args.score))
+        text = dataset.describe(scores)
     else:
-        lines = split_lines(_read(args.score), args.score) if args.score else []
-        scores = (
-            dataset.score_lines(args.split, examples, lines) if args.score else _score_model(args, dataset, examples)
-        )
+        scores = _score_model(args, dataset, dataset.load(args.split))
         text = dataset.describe(scores)
     if "calibration_error" in scores:
         shares = (f"{scores[f'accuracy_of_surest_{share}']:.1%} of the surest {share}%" for share in _SHARES)

@@ -48,10 +48,8 @@ class Model:
         forget_tables(_CACHED)
         source = table if isinstance(table, LoadedTable) else LoadedTable(table)
         versions = list(map(source.versions, questions))
-        beams, results = (
-            self._ensemble.weigh(list(chain(*versions)), _link, Grammar(bind_numbers=True, keep_ties=True)),
-            [],
-        )
+        grammar, results = Grammar(bind_numbers=True, keep_ties=True), []
+        beams = self._ensemble.weigh(list(chain(*versions)), _link, grammar)
         for question, readings in zip(questions, versions, strict=True):
             found = [self._result(question, next(beams), version, dialect) for version in readings]
             if found[0].answer != found[-1].answer:

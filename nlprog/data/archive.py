@@ -12,7 +12,7 @@ from typing import TypeVar
 from executors.errors import InputError
 from nlprog.support.resources import cache_folder, resource
 
-MAX_BYTES = 1 << 30
+MAX_BYTES = 2 << 30
 T = TypeVar("T")
 
 

@@ -7,11 +7,16 @@ from executors.errors import InputError
 from nlprog.data.business import Business
 from nlprog.data.dataset import Dataset
 from nlprog.data.folder import Folder
+from nlprog.data.spider import Spider
 from nlprog.data.wikisql import WikiSQL
 from nlprog.data.wtq import WikiTableQuestions
 from nlprog.support.resources import resource
 
-BENCHMARKS: dict[str, Callable[[Path | None], Dataset]] = {"wtq": WikiTableQuestions, "wikisql": WikiSQL}
+BENCHMARKS: dict[str, Callable[[Path | None], Dataset]] = {
+    "wtq": WikiTableQuestions,
+    "wikisql": WikiSQL,
+    "spider": Spider,
+}
 """Each is given its archive, or None to download it."""
 BUNDLED: dict[str, Callable[[], Dataset]] = {
     "demo": lambda: Folder(resource("datasets") / "demo"),
@@ -28,9 +33,7 @@ def open_dataset(name: str, archive: Path | str | None = None) -> Dataset:
     if name in BENCHMARKS:
         return BENCHMARKS[name](Path(archive) if archive else None)
     if archive:
-        raise InputError(
-            f"--data goes with --dataset {' or '.join(BENCHMARKS)}; give a folder of your own as --dataset"
-        )
+        raise InputError(f"--data goes with --dataset {', '.join(BENCHMARKS)}; give a folder of your own as --dataset")
     if name in BUNDLED:
         return BUNDLED[name]()
     if not Path(name).is_dir():

@@ -58,6 +58,9 @@ class Dataset(ABC):
         """The verdict that `score` counts."""
         return bool(self.score("", [example], [program])["correct"])
 
+    def score_file(self, split: str, lines: Sequence[str]) -> dict[str, float]:
+        return self.score_lines(split, self.load(split), lines)
+
     def score_lines(self, split: str, examples: Sequence[Example], lines: Sequence[str]) -> dict[str, float]:
         """Score the lines of a prediction file. A question without a line counts as wrong."""
         answers = {example.id: example.answer for example in examples}

@@ -29,8 +29,10 @@ def _divide(number: Node, divisor: Node) -> Node:
 
 
 def _rounded(figure: Node) -> Node:
-    figure.type = exp.DataType.build("DOUBLE")  # So that PostgreSQL, which rounds only decimals, gets a cast.
-    return exp.Round(this=figure, decimals=exp.convert(PLACES))
+    rounded = exp.Round(this=figure, decimals=exp.convert(PLACES))
+    # So that PostgreSQL, which rounds only decimals, gets a cast.
+    figure.type = rounded.type = exp.DataType.build("DOUBLE")
+    return rounded
 
 
 def _select(query: Query, column: Column) -> exp.Select:

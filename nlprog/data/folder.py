@@ -67,7 +67,7 @@ class Folder(Dataset):
                     raise InputError(f"the id {item.id!r} is used twice")
             except AmbiguousDates as error:
                 raise InputError(f"{file}, line {number}: {error}; write dates as yyyy-mm-dd") from None
-            except (ValueError, RecursionError) as error:
+            except (msgspec.DecodeError, ValueError, RecursionError) as error:
                 raise InputError(f"{file}, line {number}: {error}") from None
         return list(items.values())
 

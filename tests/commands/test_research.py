@@ -5,12 +5,15 @@ import signal
 import sys
 
 import pytest
+import torch
 
 from nlprog.storage.checkpoints import read_checkpoint
-from nlprog.training.objectives import OBJECTIVES, mapo
+from nlprog.training.config import ObjectiveConfig
+from nlprog.training.objectives import OBJECTIVES, Rollout, find_objective, mapo
 from nlprog.training.run import Run
 from tests.conftest import doc_example
 from tests.frozen.test_frozen import HERE
+from tests.training.test_objectives import PI
 from tests.training.test_resume import at_step, outcome
 
 QUICK = ["--set=train.epochs=0.5", "--set=train.rerank_epochs=0"]
@@ -32,16 +35,24 @@ def test_each_example_is_under_thirty_lines(page, name):
     assert len(doc_example(page, name).splitlines()) < 30
 
 
-def test_grpo_with_a_kl_term_stays_nearer_its_start_and_resumes_exactly(run, tiny, module, tmp_path, monkeypatch):
+def test_the_kl_terms_expected_gradient_is_that_of_the_divergence_from_the_reference(module):
+    module("kl", doc_example("objectives.md", "kl.py"))
+    loss = find_objective(ObjectiveConfig(name="kl:grpo_kl", options={"beta": 2})).loss
+    logits, reference = PI.log().requires_grad_(), torch.tensor([0.1, 0.2, 0.3, 0.4])
+    samples, nothing = logits.log_softmax(0)[:, None], torch.zeros(4, 0)
+    rollout = Rollout(nothing, samples, torch.zeros(4, 1), nothing, reference_samples=reference.log()[:, None])
+    (gradient,) = torch.autograd.grad(PI @ loss(rollout, None), logits)
+    torch.testing.assert_close(gradient, 2 * (PI - reference))
+
+
+def test_grpo_with_a_kl_term_takes_its_setting_logs_and_resumes_exactly(run, tiny, module, tmp_path, monkeypatch):
     module("kl", doc_example("objectives.md", "kl.py"))
     flags = [*tiny, "--objective=kl:grpo_kl", "--init", HERE / "model-1", "--set=objective.samples=8"]
-    flags += ["--set=train.rerank_epochs=0", "--set=train.epochs=4", "--set=train.learning_rate=0.003"]
-
-    def last_kl(beta):
+    flags += ["--set=train.rerank_epochs=0", "--set=train.epochs=1"]
+    for beta in (0, 5):
         run("train", *flags, f"--set=objective.options.beta={beta}", "--out", tmp_path / str(beta))
-        return sum(record["objective/kl"] for record in Run(tmp_path / str(beta)).metrics()[-3:])
-
-    assert last_kl(5) < last_kl(0) / 2
+        assert Run(tmp_path / str(beta)).metrics()[-1]["objective/kl"] > 0
+    assert outcome(tmp_path / "0") != outcome(tmp_path / "5")
     at_step(monkeypatch, 9, lambda trainer: signal.raise_signal(signal.SIGINT))
     with pytest.raises(SystemExit, match="130"):
         run("train", *flags, "--set=objective.options.beta=5", "--out", "broken")

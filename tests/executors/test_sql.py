@@ -33,7 +33,7 @@ def postgres():
         pytest.skip("needs a PostgreSQL server; set NLPROG_TEST_POSTGRES to its connection string")
     import psycopg
 
-    with psycopg.connect(address, autocommit=True) as connection:
+    with psycopg.connect(address, autocommit=True, prepare_threshold=None) as connection:
         connection.execute("SET search_path = pg_temp")
         yield connection
 

@@ -37,7 +37,7 @@ def _key_and_bound(query: Query, column: Column, bound: Bound) -> tuple[Node, No
     start, end = _DATE_OFFSETS[parts.start], _DATE_OFFSETS[parts.stop] - 1
     has_times = column.traits and column.traits.has_times
     known = key if parts == slice(0, 3) and not has_times else _substring(key, start, end)
-    if any(date and not date[parts.start] for date in column.keys):
+    if column.by_key.keyed & ~column.ordering(bound)[0].keyed:
         lead_end = _DATE_OFFSETS[parts.start + 1] - 1
         known = exp.case().when(_substring(key, start, lead_end).neq(constant("0" * (lead_end - start))), known)
     return known, constant(str(bound)[start:end])
@@ -61,9 +61,8 @@ def _matches(query: Query, column: Column, literal: Literal) -> Node:
 def _differs(query: Query, column: Column, literal: Literal) -> Query:
     match = _matches(query, column, literal)
     unlike = match.this.neq(match.expression) if isinstance(match, exp.EQ) else match.not_()
-    may_be_null = isinstance(match.this, exp.Case) or None in (
-        column.values if isinstance(literal, str | Phrase) else column.keys
-    )
+    index = column.by_value if isinstance(literal, str | Phrase) else column.by_key
+    may_be_null = isinstance(match.this, exp.Case) or index[None]
     return query.where(exp.or_(unlike, is_null(match.this)) if may_be_null else unlike)
 
 

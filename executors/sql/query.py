@@ -40,10 +40,10 @@ class Query:
         return self.select(expression).subquery(copy=False)
 
     def with_value(self, column: Column) -> "Query":
-        return self.where(is_null(self.schema.value(column)).not_()) if None in column.values else self
+        return self.where(is_null(self.schema.value(column)).not_()) if column.by_value[None] else self
 
     def with_key(self, column: Column) -> "Query":
-        return self.where(is_null(self.schema.key(column)).not_()) if None in column.keys else self
+        return self.where(is_null(self.schema.key(column)).not_()) if column.by_key[None] else self
 
 
 def constant(value: str | float, places: int | None = None) -> Node:

@@ -42,9 +42,7 @@ def test_ordinary_questions():
         start = time.process_time()
         answer = model.ask(tables[line["table"]], line["question"]).answer
         seconds.append(time.process_time() - start)
-        right.append(
-            SetAnswer.of(line["answer"]).matches(tuple(a if isinstance(a, str) else "\t".join(a) for a in answer))
-        )
+        right.append(SetAnswer.of(line["answer"]).matches(tuple(a if isinstance(a, str) else tuple(a) for a in answer)))
     print(f"\n{sum(right)} of {len(right)} right; median {1000 * median(seconds):.1f} CPU-ms")
     assert fmean(right) >= 0.85
 

@@ -1,6 +1,6 @@
 """Programs, their operators and their interpreter. These names are what it takes to declare an operator."""
 
-from executors.language import operators  # noqa: F401 (importing declares them)
+from executors.language import functions, operators  # noqa: F401 (importing declares them)
 from executors.language.declaration import (
     Cardinal,
     Cells,

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Annotated, Any, TypeAlias
 
 from executors.errors import InputError
-from executors.language.operator import OPERATORS, Gives, Operator, Role
+from executors.language.operator import CLAUSES, OPERATORS, Gives, Operator, Role
 from executors.tables.column import NUMERIC, Column, Kind
 from executors.tables.rows import Rows
 from executors.tables.table import Table
@@ -56,7 +56,7 @@ def output(*, words: str, **traits: Any) -> _Declarer:
 
 def _declare(role: Role, words: str, traits: dict[str, Any], function: Callable[..., Any]) -> Operator:
     name = function.__name__.rstrip("_")
-    if name in OPERATORS and OPERATORS[name].function.__module__ != function.__module__:
+    if name in CLAUSES or (name in OPERATORS and OPERATORS[name].function.__module__ != function.__module__):
         raise InputError(f"there is already an operator called {name}; give yours another name")
     signature = inspect.signature(function, eval_str=True)
     types = [parameter.annotation for parameter in signature.parameters.values()]

@@ -29,6 +29,7 @@ class Gives(Enum):
     WORDS = auto()
     """Headers, or the step's own literals."""
     PAIRS = auto()
+    RELATION = auto()
 
 
 @dataclass(frozen=True, eq=False, slots=True, kw_only=True)
@@ -100,9 +101,11 @@ class Operator:
 
 OPERATORS: dict[str, Operator] = {}
 """Every declared operator. Their order means nothing to a stored model."""
+CLAUSES: dict[str, Operator] = {}
+"""The steps of relational programs that are not operators on one set of rows."""
 
 
 def find_operator(name: str) -> Operator:
-    if name not in OPERATORS:
+    if not (operator := OPERATORS.get(name) or CLAUSES.get(name)):
         raise ProgramError(f"unknown operator {name!r}")
-    return OPERATORS[name]
+    return operator

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from executors.values.text import MONTH_NAMES
-from executors.values.types import Date, Denotation, Duration, Literal, Moment, Phrase, Value
+from executors.values.types import Date, Denotation, Duration, Literal, Moment, Phrase, Relation, Value
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -37,6 +37,8 @@ def spoken(literal: Literal) -> str:
 
 def answer_items(denotation: Denotation) -> list[str | list[str]]:
     """A denotation as people read it: text without empty cells or repeats, or a list per row of a grouped result."""
+    if isinstance(denotation, Relation):
+        return [list(map(render, row)) if len(row) > 1 else render(row[0]) for row in denotation]
     distinct = {render(value): value for value in denotation if value is not None}
     return [list(map(render, value)) if isinstance(value, tuple) else text for text, value in distinct.items()]
 

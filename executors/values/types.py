@@ -1,7 +1,7 @@
 """The values that cells and programs hold."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 
 class Date(NamedTuple):
@@ -51,7 +51,17 @@ Bound: TypeAlias = float | Date | Moment
 """What an ordered column is compared with."""
 Literal: TypeAlias = str | Phrase | float | Date | Moment
 """What a filter looks for. A string is a whole cell, to the letter."""
-Value: TypeAlias = str | float | tuple[str | float, float | None] | None
-"""A pair is a row of a grouped result."""
+Value: TypeAlias = str | float | tuple[str | float | None, ...] | None
+"""A tuple is a row of a result with several columns."""
 Denotation: TypeAlias = tuple[Value, ...]
 """A program's result, in row order and with duplicates. None is an empty cell or an aggregate of nothing."""
+
+
+class Relation(tuple[Any, ...]):
+    """A denotation whose values are all rows, even if they have one cell. Its repeats and empty cells are meant."""
+
+    headers: tuple[str, ...] = ()
+    ranks: tuple[int, ...] | None = None
+    """If it is sorted, each row's place. Rows that tie have the same one."""
+    spare: tuple[Any, ...] = ()
+    """Rows that tie with the last one, and that a limit cut off."""

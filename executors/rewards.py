@@ -1,5 +1,7 @@
 """Rewards: functions from what a program did to a number. To add one, write such a function."""
 
+from executors.language.interpreter import interpret
+from executors.matching.relations import RelationAnswer
 import math
 from collections.abc import Callable
 from numbers import Real
@@ -23,7 +25,11 @@ class Outcome(NamedTuple):
 
     @property
     def is_right(self) -> bool:
-        return self.answer.matches(self.denotation)
+        if not self.answer.matches(self.denotation):
+            return False
+        if not isinstance(self.answer, RelationAnswer) or isinstance(self.program, str):
+            return True
+        return all(answer.matches(interpret(self.program, copy)) for copy, answer in self.answer.copies)
 
     @property
     def overlap(self) -> Overlap:

@@ -39,6 +39,13 @@ class Dataset(ABC):
     """Those that its programs may use, if not all. This and the next two are fields of its `Grammar`."""
     max_row_steps = 3
     plain_select = False
+    training_split, tuning_split = "train", "dev"
+    """What a run learns from, and what it is evaluated on as it goes."""
+
+    @property
+    def relational(self) -> bool:
+        """Whether its tables are databases and its answers relations, so that its programs are relational."""
+        return False
 
     @abstractmethod
     def load(self, split: str) -> list[Example]: ...
@@ -57,6 +64,9 @@ class Dataset(ABC):
     def is_right(self, example: Example, program: Program) -> bool:
         """The verdict that `score` counts."""
         return bool(self.score("", [example], [program])["correct"])
+
+    def verdicts(self, examples: Sequence[Example], programs: Sequence[Program]) -> list[bool]:
+        return list(map(self.is_right, examples, programs))
 
     def score_file(self, split: str, lines: Sequence[str]) -> dict[str, float]:
         return self.score_lines(split, self.load(split), lines)

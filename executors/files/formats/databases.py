@@ -1,7 +1,8 @@
 """DuckDB and SQLite, as files or as open connections. Nothing is written, and sizes are checked before loading."""
 
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -28,12 +29,27 @@ def read_connection(connection: Any, options: Options) -> Sheet:
 
 
 def read_sqlite(path: Path, options: Options) -> Sheet:
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
-        connection.text_factory = lambda raw: raw.decode(options.encoding or "utf-8", "backslashreplace")
+    with open_sqlite(path, options) as connection:
         return _from_sqlite(connection, options.name)
 
 
 def read_duckdb(path: Path, options: Options) -> Sheet:
+    with open_duckdb(path, options) as connection:
+        return _from_duckdb(connection, options.name)
+
+
+@contextmanager
+def open_sqlite(path: Path, options: Options) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+            connection.text_factory = lambda raw: raw.decode(options.encoding or "utf-8", "backslashreplace")
+            yield connection
+    except sqlite3.Error as error:
+        raise InputError(str(error)) from None
+
+
+def open_duckdb(path: Path, options: Options) -> Any:
+    """A connection, for a `with` block."""
     import duckdb
 
     from executors.sql.duck import CLOSED_OFF
@@ -41,22 +57,26 @@ def read_duckdb(path: Path, options: Options) -> Sheet:
     # If this process has the file open already, DuckDB lets in only a connection with the same settings.
     for settings in ({"read_only": True, "config": CLOSED_OFF}, {"read_only": True}, {}):
         try:
-            with duckdb.connect(path, **settings) as connection:
-                return _from_duckdb(connection, options.name)
+            return duckdb.connect(path, **settings)
         except duckdb.Error as error:
             if "different configuration" not in str(error):
                 raise InputError(first_line(error)) from None
     raise InputError("this process has it open with settings of its own; pass that connection in place of the path")
 
 
+def duckdb_tables(connection: Any) -> dict[str, tuple[str, str, str]]:
+    """Each table's or view's catalog, schema and own name, under the shortest name that says which it is."""
+    listing = "SELECT table_catalog, table_schema, table_name FROM information_schema.tables"
+    [(current,)] = connection.sql("SELECT current_database()").fetchall()
+    usual, paths = (current, "temp", "main"), connection.sql(listing).fetchall()
+    return {".".join([*(part for part in path[:2] if part not in usual), path[2]]): path for path in paths}
+
+
 def _from_duckdb(connection: Any, name: str | None) -> Sheet:
     import duckdb
 
     try:
-        listing = "SELECT table_catalog, table_schema, table_name FROM information_schema.tables"
-        [(current,)] = connection.sql("SELECT current_database()").fetchall()
-        usual, paths = (current, "temp", "main"), connection.sql(listing).fetchall()
-        tables = {".".join([*(part for part in path[:2] if part not in usual), path[2]]): path for path in paths}
+        tables = duckdb_tables(connection)
         relation = connection.sql(f"FROM {'.'.join(map(_quote, tables[choose(name, tables, 'table')]))}")
         check_size(relation.limit(MAX_ROWS + 1).count("*").fetchall()[0][0], len(relation.columns))
         types = dict(zip(relation.columns, map(str, relation.types), strict=True))

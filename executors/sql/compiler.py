@@ -1,34 +1,39 @@
 """From a program to a sqlglot tree, and on to a dialect's text."""
 
-from sqlglot import Dialect, exp
+from sqlglot import exp
 
 from executors.errors import InputError
+from executors.language.expression import Call
 from executors.language.interpreter import bind, interpret
 from executors.language.operators.outputs import select
-from executors.language.program import Program
-from executors.sql import conditions  # noqa: F401 (importing declares their SQL)
-from executors.sql.outputs import distinct_cells
+from executors.language.program import Program, Step
+from executors.sql import filters, functions, outputs, selections  # noqa: F401 (importing declares their SQL)
+from executors.sql.pipeline import compile_pipeline
 from executors.sql.query import Query
 from executors.sql.schema import Schema
+from executors.sql.spelling import spelled
 from executors.sql.translations import translation_of
+from executors.tables.database import Database
 from executors.tables.table import Table
 
 DIALECTS = ("duckdb", "sqlite", "postgres")
 
 
-def compile_program(program: Program, table: Table, *, as_answer: bool = False) -> exp.Select:
-    """The program as one query on the table that `Schema` describes.
+def compile_program(program: Program, table: Table, dialect: str = "duckdb", *, as_answer: bool = False) -> exp.Select:
+    """The program as one query.
 
-    With `as_answer` it gives what `answer_items` shows: no repeats and no empty cells.
+    A program of operators alone, on one table, reads the helper columns of its `Schema` and gives rows in exactly the
+    interpreter's order. Any other reads the source's own columns wherever those will do. So does any with `as_answer`,
+    and it then gives what `answer_items` shows: `select` has no repeats and no empty cells.
     """
+    if dialect not in DIALECTS:
+        raise InputError(f"unknown SQL dialect {dialect!r}: choose from {', '.join(DIALECTS)}")
+    if as_answer or program.is_relational or isinstance(table, Database):
+        return compile_pipeline(_as_shown(program, table) if as_answer else program, Database.of(table), dialect)
     query = Query(table, Schema.of(table)).body()
     *steps, output = program.steps
     for step in steps:
         query = translation_of(step.operator)(query, *bind(step, table))
-    if as_answer and output.operator is select:
-        cells = interpret(program, table)
-        if None in cells or len(set(cells)) < len(cells):
-            return distinct_cells(query, *bind(output, table))
     tree: exp.Select = translation_of(output.operator)(query, *bind(output, table))
     return tree
 
@@ -36,11 +41,18 @@ def compile_program(program: Program, table: Table, *, as_answer: bool = False) 
 def to_sql(
     program: Program, table: Table, dialect: str = "duckdb", *, pretty: bool = False, as_answer: bool = False
 ) -> str:
-    if dialect not in DIALECTS:
-        raise InputError(f"unknown SQL dialect {dialect!r}: choose from {', '.join(DIALECTS)}")
-    tree = Schema.of(table).renamed_for(dialect, compile_program(program, table, as_answer=as_answer))
-    # Nothing that is sorted is ever NULL. Asking for the dialect's own order keeps NULLS LAST out of the text.
-    nulls = Dialect.get_or_raise(dialect).NULL_ORDERING
-    for order in tree.find_all(exp.Ordered):
-        order.set("nulls_first", nulls == ("nulls_are_large" if order.args.get("desc") else "nulls_are_small"))
-    return tree.sql(dialect, pretty=pretty, copy=False)
+    tree = compile_program(program, table, dialect, as_answer=as_answer)
+    if not isinstance(table, Database):
+        tree = Schema.of(table).renamed_for(dialect, tree)
+    return spelled(tree, dialect).sql(dialect, pretty=pretty, copy=False)
+
+
+def _as_shown(program: Program, table: Table) -> Program:
+    *steps, output = program.steps
+    if output.operator is not select:
+        return program
+    cells = interpret(program, table)
+    if None in cells:
+        steps.append(Step.of("where", Call("is_filled", output.operands)))
+    filled = [cell for cell in cells if cell is not None]
+    return Program((*steps, Step.of("show_distinct", *output.operands) if len(set(filled)) < len(filled) else output))

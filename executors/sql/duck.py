@@ -1,22 +1,21 @@
 """DuckDB as an executor."""
 
 import json
-from collections.abc import Iterable, Sequence
-from decimal import Decimal
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import duckdb
 
-from executors.language.arithmetic import is_exact
-from executors.language.interpreter import bind
-from executors.language.operator import Gives
 from executors.language.program import Program
 from executors.sql.compiler import to_sql
-from executors.sql.schema import TABLE_NAME, Field, Schema
+from executors.sql.nodes import TABLE_NAME
+from executors.sql.results import denotation_of
+from executors.sql.schema import Field, Schema
+from executors.tables.database import Database
 from executors.tables.table import Table
-from executors.values.numbers import as_number, denoise
-from executors.values.typed import Type, type_of, value_text
-from executors.values.types import Denotation, Duration, Value
+from executors.values.types import Denotation
+
+__all__ = ["CLOSED_OFF", "DuckDBExecutor", "Packed", "denotation_of", "load", "pack", "quoted"]
 
 CLOSED_OFF: dict[str, Any] = {
     "enable_external_access": False,
@@ -39,7 +38,9 @@ class DuckDBExecutor:
         sql = to_sql(program, table)
         if table is not self._loaded:
             self._loaded = None
-            load(self._connection, pack(Schema.of(table).fields))
+            database = Database.of(table)
+            for name in database.tables:
+                load(self._connection, pack(Schema.in_database(database, name).fields), name)
             self._loaded = table
         return denotation_of(program, table, self._connection.execute(sql).fetchall())
 
@@ -57,36 +58,13 @@ def pack(fields: Sequence[Field]) -> Packed:
     return Packed([field.name for field in fields], [field.type for field in fields], columns)
 
 
-def load(connection: duckdb.DuckDBPyConnection, table: Packed) -> None:
+def load(connection: duckdb.DuckDBPyConnection, table: Packed, name: str = TABLE_NAME) -> None:
     columns = ", ".join(
-        f"""unnest(from_json(?, '["{kind}"]')) AS {quoted(name)}"""
-        for name, kind in zip(table.names, table.types, strict=True)
+        f"""unnest(from_json(?, '["{kind}"]')) AS {quoted(column)}"""
+        for column, kind in zip(table.names, table.types, strict=True)
     )
-    connection.execute(f"CREATE OR REPLACE TABLE {TABLE_NAME} AS SELECT {columns}", table.columns)
+    connection.execute(f"CREATE OR REPLACE TABLE {quoted(name)} AS SELECT {columns}", table.columns)
 
 
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
-
-
-def denotation_of(program: Program, table: Table, rows: Iterable[Sequence[Any]]) -> Denotation:
-    """The rows that a program's SQL returned, in any dialect, as the interpreter would give them."""
-    output = program.steps[-1]
-    is_time = output.operator.keeps_unit and bind(output, table)[0].is_clock
-    columns = [table.column(name) for name in output.columns]
-    has_noise = output.operator.gives in (Gives.NUMBER, Gives.PAIRS) and not output.operator.exact
-
-    def cell(value: Any, *, is_computed: bool) -> Any:
-        if value is None or type_of(value) is not Type.NUMBER:
-            return None if value is None else value_text(value)
-        if isinstance(value, float) or not is_exact(*columns[-1:] if is_computed else columns[:1]):
-            return denoise(float(value)) if is_computed else float(value)
-        return as_number(Decimal(value))
-
-    def value(row: Sequence[Any]) -> Value:
-        if len(row) == 2:
-            return cell(row[0], is_computed=False), cell(row[1], is_computed=True)
-        first = cell(row[0], is_computed=has_noise)
-        return Duration(first) if is_time and isinstance(first, float) else first
-
-    return tuple(map(value, rows))

@@ -8,24 +8,18 @@ from sqlglot import exp
 
 from executors.language.arithmetic import PLACES, is_exact
 from executors.language.operators import groups, outputs
-from executors.sql.query import Node, Query, ascending, constant
+from executors.sql.nodes import Node, ascending, constant, count_rows, divide
+from executors.sql.query import Query
 from executors.sql.translations import TRANSLATIONS
 from executors.tables.column import Column
 from executors.tables.table import Table
+from executors.values.numbers import MAX_DIGITS
 
 _Aggregate: TypeAlias = type[exp.Func]
 
 
-def _count() -> Node:
-    return exp.Count(this=exp.Star())
-
-
 def _of(aggregate: _Aggregate, query: Query, column: Column) -> Node:
     return aggregate(this=query.schema.key(column))
-
-
-def _divide(number: Node, divisor: Node) -> Node:
-    return number / exp.Nullif(this=divisor, expression=exp.convert(0))
 
 
 def _rounded(figure: Node) -> Node:
@@ -33,19 +27,6 @@ def _rounded(figure: Node) -> Node:
     # So that PostgreSQL, which rounds only decimals, gets a cast.
     figure.type = rounded.type = exp.DataType.build("DOUBLE")
     return rounded
-
-
-def _select(query: Query, column: Column) -> exp.Select:
-    select = query.select(query.schema.value(column))
-    # A plain scan keeps the rows' order. A join, which is what IN (SELECT ...) becomes, need not.
-    joins = any(node.args.get("query") for node in select.find_all(exp.In))
-    return select.order_by(ascending(query.schema.row_id())) if joins else select
-
-
-def distinct_cells(query: Query, column: Column) -> exp.Select:
-    value = query.schema.value(column)
-    first_row = exp.Min(this=query.schema.row_id())
-    return query.with_value(column).select(value).group_by(value.copy()).order_by(ascending(first_row))
 
 
 def _aggregate(aggregate: _Aggregate, query: Query, column: Column) -> exp.Select:
@@ -57,28 +38,40 @@ def _count_distinct(query: Query, column: Column) -> exp.Select:
 
 
 def _percent(query: Query, table: Table) -> exp.Select:
-    return query.select(_divide(_count() * 100, query.body().scalar(_count())))
+    return query.select(divide(count_rows() * 100, query.body().scalar(count_rows())))
 
 
 def _share(query: Query, column: Column) -> exp.Select:
     total = _of(exp.Sum, query, column)
-    return query.select(_divide(total * 100, query.body().scalar(total)))
+    return query.select(divide(total * 100, query.body().scalar(total)))
 
 
 def _whether(query: Query, table: Table, then: str, otherwise: str) -> exp.Select:
-    return query.select(exp.case().when(_count() > 0, constant(then)).else_(constant(otherwise)))
+    return query.select(exp.case().when(count_rows() > 0, constant(then)).else_(constant(otherwise)))
+
+
+def _comparable(total: Node, columns: Sequence[Column]) -> Node:
+    """One column's total, in a type that suits them all. DuckDB's UNION would round fractions to fit the widest."""
+    if not is_exact(*columns):
+        return _rounded(total)
+    places = {column.places or 0 for column in columns}
+    if len(places) == 1:
+        return total
+    whole_digits = max(column.traits.digits - (column.places or 0) for column in columns if column.traits)
+    return exp.cast(
+        total, f"DECIMAL({MAX_DIGITS}, {max(places)})" if whole_digits + max(places) < MAX_DIGITS else "DOUBLE"
+    )
 
 
 def _headers(aggregate: _Aggregate, query: Query, *targets: Column | Table) -> exp.Select:
     columns: Sequence[Column] = query.table.series if isinstance(targets[0], Table) else targets  # type: ignore[assignment]
     if not columns:
         return exp.select(exp.null()).where(exp.false())
-    comparable = (lambda total: total) if is_exact(*columns) else _rounded
     sums: list[exp.Query] = [
         query.select(
             exp.convert(place).as_("place"),
             constant(column.name).as_("header"),
-            comparable(_of(exp.Sum, query, column)).as_("total"),
+            _comparable(_of(exp.Sum, query, column), columns).as_("total"),
         )
         for place, column in enumerate(dict.fromkeys(columns), 1)
     ]
@@ -94,15 +87,13 @@ def _groups(query: Query, column: Column, *selected: Node) -> exp.Select:
 
 
 def _figure(aggregate: _Aggregate | None, query: Query, of: Sequence[Column]) -> Node:
-    return _of(aggregate, query, of[0]) if aggregate else _count()
-
-
-def _first_row(query: Query) -> exp.Ordered:
-    return ascending(exp.Min(this=query.schema.row_id()))
+    return _of(aggregate, query, of[0]) if aggregate else count_rows()
 
 
 def _by(aggregate: _Aggregate | None, query: Query, column: Column, *of: Column) -> exp.Select:
-    return _groups(query, column, query.schema.value(column), _figure(aggregate, query, of)).order_by(_first_row(query))
+    return _groups(query, column, query.schema.value(column), _figure(aggregate, query, of)).order_by(
+        query.group_order(column)
+    )
 
 
 def _best_groups(
@@ -113,19 +104,21 @@ def _best_groups(
         figure = _rounded(figure)
     figures = _groups(query, column, figure.as_("figure")).subquery("grouped")
     best = exp.select(extreme(this=exp.column("figure"))).from_(figures).subquery()
-    return _groups(query, column, query.schema.value(column)).having(figure.eq(best)).order_by(_first_row(query))
+    return (
+        _groups(query, column, query.schema.value(column)).having(figure.eq(best)).order_by(query.group_order(column))
+    )
 
 
 def _count_range(query: Query, column: Column) -> exp.Select:
     size = exp.column("size")
-    sizes = _groups(query, column, _count().as_("size")).subquery("grouped")
+    sizes = _groups(query, column, count_rows().as_("size")).subquery("grouped")
     return exp.select(exp.Max(this=size) - exp.Min(this=size.copy())).from_(sizes)
 
 
 TRANSLATIONS.update(
     {
-        outputs.select: _select,
-        outputs.count: lambda query, table: query.select(_count()),
+        outputs.select: lambda query, column: query.listing(query.schema.value(column)),
+        outputs.count: lambda query, table: query.select(count_rows()),
         outputs.count_distinct: _count_distinct,
         outputs.percent: _percent,
         outputs.sum_: partial(_aggregate, exp.Sum),
@@ -133,7 +126,7 @@ TRANSLATIONS.update(
         outputs.max_: partial(_aggregate, exp.Max),
         outputs.min_: partial(_aggregate, exp.Min),
         outputs.range_: lambda q, column: q.select(_of(exp.Max, q, column) - _of(exp.Min, q, column)),
-        outputs.ratio: lambda q, column: q.select(_divide(_of(exp.Max, q, column), _of(exp.Min, q, column))),
+        outputs.ratio: lambda q, column: q.select(divide(_of(exp.Max, q, column), _of(exp.Min, q, column))),
         outputs.share: _share,
         outputs.combined: lambda q, one, other: q.select(_of(exp.Sum, q, one) + _of(exp.Sum, q, other)),
         outputs.difference: lambda q, one, other: q.select(exp.Abs(this=_of(exp.Sum, q, one) - _of(exp.Sum, q, other))),

@@ -1,71 +1,85 @@
-"""A set of rows in SQL: conditions on the one table."""
+"""A set of rows in SQL: conditions on a table, or on the groups or sorted rows that earlier steps made of one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Protocol, Self
 
 from sqlglot import exp
 
-from executors.sql.schema import TABLE_NAME, Schema
+from executors.sql.nodes import Node, ascending, is_null
 from executors.tables.column import Column
 from executors.tables.table import Table
-from executors.values.numbers import FLOAT_DIGITS, MAX_DIGITS, WIDE, as_decimal
-from executors.values.printing import render
+from executors.values.typed import Type
 
-Node: TypeAlias = exp.Expr
+
+class Columns(Protocol):
+    """What a query reads: a `Schema`, or a `Scope` of a relational program."""
+
+    def value(self, column: Column) -> Node:
+        """What the column gives as an answer."""
+
+    def key(self, column: Column) -> Node:
+        """What it is ordered and added by."""
+
+    def words(self, column: Column) -> Node:
+        """Its folded words."""
+
+    def row_id(self) -> Node:
+        """The row's position."""
+
+    def type_of(self, column: Column) -> Type:
+        """Of its value."""
+
+    def select(self, expressions: Sequence[Node], conditions: Sequence[Node]) -> exp.Select: ...
 
 
 @dataclass(frozen=True)
 class Query:
+    """On a `Schema`, it leaves out the tests that the table's cells do not need, and keeps the order of its rows."""
+
     table: Table
-    schema: Schema
+    schema: Columns
     conditions: tuple[Node, ...] = ()
 
-    def where(self, *conditions: Node) -> "Query":
+    knows_cells = True
+
+    def where(self, *conditions: Node) -> Self:
         return replace(self, conditions=(*self.conditions, *conditions))
 
-    def anew(self) -> "Query":
+    def anew(self) -> Self:
         """Start again from every row."""
         return replace(self, conditions=())
 
-    def body(self) -> "Query":
+    def body(self) -> Self:
         """Start again from all the rows that are not totals."""
         limit = (self.schema.row_id() <= self.table.body.bit_count(),) if self.table.total else ()
         return replace(self, conditions=limit)
 
     def select(self, *expressions: Node) -> exp.Select:
-        select = exp.select(*(node.copy() for node in expressions)).from_(exp.table_(TABLE_NAME), copy=False)
-        return select.where(exp.and_(*self.conditions), copy=False) if self.conditions else select
+        return self.schema.select([node.copy() for node in expressions], self.conditions)
 
     def scalar(self, expression: Node) -> exp.Subquery:
         return self.select(expression).subquery(copy=False)
 
-    def with_value(self, column: Column) -> "Query":
-        return self.where(is_null(self.schema.value(column)).not_()) if column.by_value[None] else self
+    def listing(self, *expressions: Node) -> exp.Select:
+        """A SELECT whose rows are in order."""
+        select = self.select(*expressions)
+        # A plain scan keeps the rows' order. A join, which is what IN (SELECT ...) becomes, need not.
+        joins = any(node.args.get("query") for node in select.find_all(exp.In))
+        return select.order_by(ascending(self.schema.row_id())) if joins else select
 
-    def with_key(self, column: Column) -> "Query":
-        return self.where(is_null(self.schema.key(column)).not_()) if column.by_key[None] else self
+    def group_order(self, column: Column) -> exp.Ordered:
+        """For a SELECT that groups by the column."""
+        return ascending(exp.Min(this=self.schema.row_id()))
 
+    def may_lack_value(self, column: Column) -> bool:
+        return not self.knows_cells or bool(column.by_value[None])
 
-def constant(value: str | float, places: int | None = None) -> Node:
-    """`places` are those of an exact column that a number is compared with."""
-    if isinstance(value, str):
-        return exp.Literal.string(value)
-    text, digits = render(abs(value)), as_decimal(abs(value)).normalize(WIDE)
-    if places is not None and -int(digits.as_tuple().exponent) <= places and digits.adjusted() + places < MAX_DIGITS:
-        text = f"{digits:f}"
-    elif "e" not in text and len(text.replace(".", "")) > FLOAT_DIGITS:
-        text += "e0"  # DuckDB reads digits as a DECIMAL, and converting a long one to DOUBLE can miss by a bit.
-    number = exp.Literal(this=text, is_string=False)
-    return exp.Neg(this=number) if value < 0 else number
+    def may_lack_key(self, column: Column) -> bool:
+        return not self.knows_cells or bool(column.by_key[None])
 
+    def with_value(self, column: Column) -> Self:
+        return self.where(is_null(self.schema.value(column)).not_()) if self.may_lack_value(column) else self
 
-def is_null(node: Node) -> Node:
-    return node.is_(exp.null())
-
-
-def ascending(node: Node) -> exp.Ordered:
-    return exp.Ordered(this=node.copy(), nulls_first=False)
-
-
-def descending(node: Node) -> exp.Ordered:
-    return exp.Ordered(this=node.copy(), desc=True, nulls_first=False)
+    def with_key(self, column: Column) -> Self:
+        return self.where(is_null(self.schema.key(column)).not_()) if self.may_lack_key(column) else self

@@ -28,6 +28,9 @@ class Key(NamedTuple):
 class Database(Table):
     """As a table it is its first one, which a program without `start` reads."""
 
+    is_stand_in = False
+    """Whether `of` made it to hold a lone table."""
+
     def __init__(
         self,
         tables: Mapping[str, Table],
@@ -55,9 +58,10 @@ class Database(Table):
         """The table itself if it is a database, and otherwise one that holds it alone."""
         if isinstance(table, Database):
             return table
-        database: Database = vars(table).get("_alone") or vars(table).setdefault(
-            "_alone", Database({LONE_TABLE: table})
-        )
+        if "_alone" not in vars(table):
+            vars(table)["_alone"] = Database({LONE_TABLE: table})
+        database: Database = vars(table)["_alone"]
+        database.is_stand_in = True
         return database
 
     def table(self, name: str) -> Table:

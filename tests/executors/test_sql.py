@@ -1,5 +1,6 @@
 import datetime
 import os
+import re
 import sqlite3
 from contextlib import closing
 from decimal import Decimal
@@ -103,7 +104,8 @@ def test_sql_survives_a_round_trip(duck, table, random, dialect):
 )
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_simple_programs_read_as_an_analyst_would_write_them(program, sql, dialect):
-    assert to_sql(Program.parse(program), Table(["Team", "Points"], [["A", "1"], ["B", "2"]]), dialect) == sql
+    written = to_sql(Program.parse(program), Table(["Team", "Points"], [["A", "1"], ["B", "2"]]), dialect)
+    assert written == (re.sub(r'"\w+"', r"data.\g<0>", sql) if dialect == "sqlite" else sql)
 
 
 def test_an_unknown_dialect_is_named(medals):

@@ -1,0 +1,58 @@
+"""The last touches to a query: they change how it reads, or guard against an engine's quirk."""
+
+import re
+from functools import reduce
+
+from sqlglot import Dialect, exp
+
+from executors.sql.nodes import EMPTIES_LAST, TABLE_NAME, Node, call, constant
+
+_LINE_BREAK = re.compile(r"([\n\r\t])")
+
+
+def spelled(tree: exp.Select, dialect: str) -> exp.Select:
+    _drop_needless_null_order(tree, dialect)
+    if dialect == "sqlite":
+        _qualify_columns(tree)
+        _keep_on_one_line(tree)
+    else:
+        _drop_needless_qualifiers(tree)
+    return tree
+
+
+def _drop_needless_null_order(tree: exp.Select, dialect: str) -> None:
+    """Asking for the dialect's own order keeps NULLS LAST out of the text."""
+    nulls = Dialect.get_or_raise(dialect).NULL_ORDERING
+    for order in tree.find_all(exp.Ordered):
+        if not order.meta.get(EMPTIES_LAST):
+            order.set("nulls_first", nulls == ("nulls_are_large" if order.args.get("desc") else "nulls_are_small"))
+
+
+def _qualify_columns(tree: exp.Select) -> None:
+    """SQLite reads a quoted name that is no column as a string. With its table before it, it is an error."""
+    for column in tree.find_all(exp.Column):
+        if column.this.quoted and not column.table:
+            column.set("table", exp.to_identifier(TABLE_NAME))
+
+
+def _keep_on_one_line(tree: exp.Select) -> None:
+    for literal in list(tree.find_all(exp.Literal)):
+        pieces = _LINE_BREAK.split(literal.name) if literal.is_string else []
+        if pieces[1:]:
+            nodes = [call("CHAR", ord(piece)) if i % 2 else constant(piece) for i, piece in enumerate(pieces)]
+            literal.replace(exp.paren(reduce(lambda one, other: exp.DPipe(this=one, expression=other), nodes)))
+
+
+def _drop_needless_qualifiers(tree: exp.Select) -> None:
+    """A SELECT without joins needs none, unless it names a result after a column that it also reads."""
+    for column in tree.find_all(exp.Column):
+        select = column.parent_select
+        if select and not select.args.get("joins") and column.name.lower() not in map(_new_name, select.expressions):
+            column.set("table", None)
+
+
+def _new_name(result: Node) -> str:
+    """PostgreSQL names a result after its function."""
+    if isinstance(result, exp.Alias):
+        return result.alias.lower()
+    return result.sql_name().lower() if isinstance(result, exp.Func) else ""

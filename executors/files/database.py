@@ -1,5 +1,6 @@
 """A whole SQLite or DuckDB database, or a folder of tables, with the keys that join them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -14,15 +15,17 @@ from executors.files.options import Options
 from executors.files.reading import blaming, format_by_name, format_of, read_sheet
 from executors.files.sheet import Sheet, listed
 from executors.files.tidy import table_in
-from executors.tables.column import Kind
+from executors.tables.column import Column, Kind
 from executors.tables.database import Database, Key
 from executors.tables.keys import infer_keys
 from executors.tables.table import Table
+from executors.tables.traits import Traits
 from executors.values.typed import Type
 
 MAX_TABLES = 500
 MAX_DATABASE_CELLS = 20_000_000
 """Of all its tables together, which are held in memory."""
+_WHOLE_FLOAT = re.compile(r"(?:0|[1-9][0-9]{0,14})\.0")
 _KINDS = {Type.NUMBER: Kind.NUMBER, Type.DATE: Kind.DATE, Type.TIMESTAMP: Kind.DATE}
 
 
@@ -104,8 +107,23 @@ def _read_all(sources: Mapping[str, tuple[object, Options]]) -> dict[str, Table]
             cells += sum(map(len, sheet.columns))
             if cells > MAX_DATABASE_CELLS:
                 raise InputError(f"with it, the tables have more than {MAX_DATABASE_CELLS:,} cells in all")
-            tables[name] = _without_rows(sheet) or table_in(sheet, options)
+            tables[name] = _without_rows(sheet) or _with_whole_ids(table_in(sheet, options))
     return tables
+
+
+def _with_whole_ids(table: Table) -> Table:
+    """pandas writes the id 7 as 7.0 if its column has a gap. Kept as typed, like a version, it would join nothing."""
+    columns = list(table.columns)
+    for place, column in enumerate(columns):
+        is_id = column.kind is Kind.MEASURE and column.name.lower().endswith("id") and any(column.cells)
+        if is_id and column.traits and all(map(_WHOLE_FLOAT.fullmatch, filter(None, column.cells))):
+            cells = [cell.removesuffix(".0") for cell in column.cells]
+            traits = Traits(places=0, digits=max(map(len, cells)), stored_as=column.traits.stored_as)
+            whole = Column(column.name, cells, column.body, Kind.NUMBER)
+            columns[place] = whole.with_keys([float(cell) if cell else None for cell in cells], traits)
+    rebuilt = Table.of_columns(columns)
+    rebuilt.notes, rebuilt.totals_note = table.notes, table.totals_note
+    return rebuilt
 
 
 def _without_rows(sheet: Sheet) -> Table | None:

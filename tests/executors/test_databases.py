@@ -105,6 +105,12 @@ def test_a_folder_s_tables_are_named_by_their_stems(tmp_path):
     assert skipped == "These are not read as tables: README.md."
 
 
+def test_ids_that_pandas_wrote_as_floats_join(tmp_path):
+    written(tmp_path, customers="id,name\n7,Ann\n", orders="item,customer_id,version\ntea,7.0,1.0\njam,,2.0\n")
+    found = rows('start("orders") | show("customers.name", "version")', read_database(tmp_path))
+    assert found == [("Ann", "1.0"), (None, "2.0")]
+
+
 def test_a_table_may_have_no_rows(tmp_path):
     database = read_database(written(tmp_path, refunds="sale,reason\n", sales="id,item\n1,tea\n"))
     assert list(database.tables["refunds"].by_name) == ["sale", "reason"]

@@ -1,9 +1,12 @@
-"""Writes docs/operators.md from the operators' declarations: python -m tools.write_operators"""
+"""Writes docs/operators.md from the language's declarations: python -m tools.write_operators"""
 
+import inspect
 from pathlib import Path
 
 from executors import Program, Step, Table
+from executors.language.clauses import SIGNATURES
 from executors.language.declaration import RANKS
+from executors.language.expression import FUNCTIONS, Form
 from executors.language.operator import OPERATORS, Role
 from executors.sql import to_sql
 from executors.tables.column import Kind
@@ -18,8 +21,10 @@ AFTER_A_FILTER = (*RELATIVE, "percent", "share", "whether")
 INTRODUCTION = """# Operators
 
 Each operator, in a program on a table with the columns `Team`, `Q1`, `Q2` and `Q3`, and that program's DuckDB SQL.
+Then come the [clauses](#clauses) and functions of [relational programs](relations.md).
 [The language](language.md) explains types and values. `python -m tools.write_operators` writes this page.
 """
+HEADINGS = {Form.CONDITION: "Conditions", Form.AGGREGATE: "Aggregates", Form.SCALAR: "Values for each row"}
 
 
 def example(name, operator):
@@ -28,6 +33,17 @@ def example(name, operator):
     steps = [Step("equals", ("Team",), ("Ajax",))] if name in AFTER_A_FILTER else []
     steps.append(Step(name, columns, tuple(LITERALS[kind][i] for i, kind in enumerate(operator.literals))))
     return Program(tuple(steps if operator.role is Role.OUTPUT else [*steps, Step("select", ("Q3",))]))
+
+
+def reference(heading, functions):
+    """A table of clauses or functions. A parameter followed by … may be repeated, or left out."""
+    lines = [f"## {heading}\n", "| Written | Gives |", "| --- | --- |"]
+    for function in functions:
+        names = list(inspect.signature(function.run).parameters)
+        written = names[len(names) - len(function.parameters) - (function.more is not None) :]
+        arguments = ", ".join(written) + ("" if function.more is None else "…")
+        lines.append(f"| `{function.name}({arguments})` | {' '.join(function.run.__doc__.split())} |")
+    return "\n".join(lines) + "\n"
 
 
 def page():
@@ -40,6 +56,9 @@ def page():
                 table = Table(HEADER, ROWS + [["Total", "8", "5", "2"]] * (name == "total_row"))
                 parts.append(f"**`{name}`**: {operator.function.__doc__}\n")
                 parts.append(f"```sql\n-- {program}\n{to_sql(program, table)}\n```\n")
+    parts.append(reference("Clauses", SIGNATURES.values()))
+    for form, heading in HEADINGS.items():
+        parts.append(reference(heading, (function for function in FUNCTIONS.values() if function.form is form)))
     return "\n".join(parts)
 
 

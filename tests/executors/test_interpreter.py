@@ -107,7 +107,7 @@ def test_decimal_arithmetic_leaves_no_binary_noise():
         ("__import__('os').getcwd()", "expected a step"),
         ("count(", "cannot parse"),
         ("(" * 500, "cannot parse"),
-        ("first() | " * 10 + "count()", "1 to 6 steps"),
+        ("first() | " * 40 + "count()", "1 to 40 steps"),
     ],
 )
 def test_a_bad_program_names_its_fault(text, cause, medals):

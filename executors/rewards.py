@@ -1,15 +1,15 @@
 """Rewards: functions from what a program did to a number. To add one, write such a function."""
 
-from executors.language.interpreter import interpret
-from executors.matching.relations import RelationAnswer
 import math
 from collections.abc import Callable
 from numbers import Real
 from typing import NamedTuple, TypeAlias
 
 from executors.errors import InputError
+from executors.language.interpreter import interpret
 from executors.language.program import Program
 from executors.matching import Answer, Overlap
+from executors.matching.relations import RelationAnswer
 from executors.tables.table import Table
 from executors.values.printing import answer_items
 from executors.values.types import Denotation

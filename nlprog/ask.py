@@ -17,7 +17,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     line.add_argument("questions", nargs="*", metavar="QUESTION", help="each in quotes")
     line.add_models()
     line.add_argument("--save-db", type=Path, metavar="FILE", help="write the typed table, on which the SQL runs")
-    line.add_argument("--dialect", choices=("duckdb", "sqlite", "postgres"), default="duckdb")
+    line.add_argument(
+        "--dialect", choices=("duckdb", "sqlite", "postgres"), help="by default a database's own, or else duckdb"
+    )
     line.add_device()
     line.add_json()
     line.add_operators()
@@ -30,13 +32,13 @@ def _ask(args: argparse.Namespace) -> None:
 
     if len(args.questions) > 2 and not any(" " in question for question in args.questions):
         raise InputError("put each question in quotes")
-    source = LoadedTable(args.table, Options(**table_options(args)))
+    table = LoadedTable(args.table, Options(**table_options(args)))
     if args.save_db:
         from executors.sql.export import save_database
 
-        if source.doubt:
-            raise AmbiguousDates(f"{source.doubt}: to save the table, pass --day-first or --month-first")
-        save_database(source.readings[0], args.save_db, args.dialect)
+        if table.doubt:
+            raise AmbiguousDates(f"{table.doubt}: to save the table, pass --day-first or --month-first")
+        save_database(table.readings[0], args.save_db, args.dialect or table.source.dialect, table.source.name)
 
     from nlprog.api import load
 
@@ -44,7 +46,7 @@ def _ask(args: argparse.Namespace) -> None:
     is_interactive = not args.questions and sys.stdin.isatty()
     for number, question in enumerate(args.questions or _lines(is_interactive)):
         try:
-            result = model.ask(source, question, dialect=args.dialect)
+            result = model.ask(table, question, dialect=args.dialect)
         except InputError as error:
             if len(args.questions) == 1:
                 raise

@@ -16,10 +16,10 @@ from executors.language.expression import (
     describe,
     function,
 )
-from executors.language.frames import Frame, Grouped, Scan, Sorted, in_order
+from executors.language.frames import Frame, Grouped, Scan, Sorted
 from executors.language.operator import CLAUSES, Gives, Operator, Role
 from executors.tables.column import Column
-from executors.tables.derived import order_of
+from executors.tables.derived import in_order, order_of
 from executors.tables.rows import Rows, bitset, pick
 from executors.values.types import Duration, Relation
 

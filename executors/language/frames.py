@@ -6,17 +6,17 @@ from typing import Any
 
 from executors.errors import ProgramError
 from executors.language.expression import Argument, Call, Expression, Form, Passing, kinds_of, print_argument
-from executors.tables.column import Column, kinds_taking
+from executors.language.multiplying import WEIGHTED, multiplied, summed_columns
+from executors.tables.column import Column, Kind, kinds_taking
 from executors.tables.database import Database, Key
-from executors.tables.derived import Gathered, Positions, all_rows, numbers, order_of, take
+from executors.tables.derived import Computed, Gathered, Positions, all_rows, in_order, numbers, order_of, take
 from executors.tables.rows import Rows, bitset, pick
 from executors.tables.table import Table
 from executors.values.numbers import as_decimal
 from executors.values.types import Literal
 
-_WEIGHTED = ("sum", "average", "median", "percentile", "deviation", "correlation")
-"""The aggregates that a repeated row would change."""
 _KEPT_COLUMNS = 500
+_KEYED_TEXT = (Kind.MEASURE, Kind.DATE)
 
 
 class Frame(Table):
@@ -49,7 +49,7 @@ class Frame(Table):
             if type_ is not str and isinstance(literal, Literal):
                 check_comparable(arguments[0], literal, condition)
         rows: Rows = condition.function.run(*[self] * condition.function.takes_frame, *arguments)
-        return rows & self.body
+        return rows & all_rows(self.size)
 
     def bind(self, call: Call) -> list[Any]:
         """A call's arguments as its function takes them."""
@@ -117,7 +117,7 @@ class Scan(Frame):
         return self._reached[path]
 
     def repeats_a_parent(self, expression: Argument, groups: Sequence[Sequence[int]]) -> bool:
-        paths = [self.database.resolve(self.name, name)[0] for name in _summed_columns(expression)]
+        paths = [self.database.resolve(self.name, name)[0] for name in summed_columns(expression)]
         if not paths or not all(paths):
             return False
         filled, parents = self.column(expression).keys, [self.reached(path) for path in set(paths)]  # type: ignore[arg-type]
@@ -148,7 +148,10 @@ class Grouped(Frame):
         """The parent's rows in each group. Without keys there is one group, even of no rows."""
         if keys:
             by_first = {group[0]: group for group in self.groups}
-            self.groups = [by_first[first] for first in in_order(list(by_first), [(c, False) for c in columns])]
+            # Cells such as "12 km" and "12.0 km" have one key, so their text decides.
+            texts = [Computed(Kind.TEXT, column.values) for column in columns if column.kind in _KEYED_TEXT]
+            firsts = in_order(list(by_first), [(column, False) for column in (*columns, *texts)])
+            self.groups = [by_first[first] for first in firsts]
         super().__init__(parent.database, len(self.groups))
 
     @property
@@ -169,7 +172,7 @@ class Grouped(Frame):
         raise ProgramError(f"{name!r} has no one value in a group: group by it too, or take an aggregate of it")
 
     def _aggregate(self, call: Call) -> Column:
-        if call.name in _WEIGHTED and self.parent.repeats_a_parent(call.arguments[0], self.groups):
+        if call.name in WEIGHTED and self.parent.repeats_a_parent(call.arguments[0], self.groups):
             raise ProgramError(multiplied(call.arguments[0]))
         column: Column = call.function.run(self.groups, *self.parent.bind(call))
         column.name = call.text
@@ -211,32 +214,6 @@ class Sorted(Frame):
         return Gathered(self.parent.column(expression), self.positions)
 
 
-def multiplied(expression: Argument) -> str:
-    text = print_argument(expression)
-    return (
-        f"the join repeats {text}, so it would count more than once: "
-        f"start from its own table, or write per_row({text}) if that is meant"
-    )
-
-
-def in_order(positions: list[int], columns: Sequence[tuple[Column, bool]]) -> list[int]:
-    """Sorted by each column in turn, up or down. Empty cells come last either way, and ties keep their order."""
-    for column, descends in reversed(columns):
-        order = order_of(column)
-        filled = sorted((i for i in positions if order[i] is not None), key=order.__getitem__, reverse=descends)
-        positions = filled + [i for i in positions if order[i] is None] if len(filled) < len(positions) else filled
-    return positions
-
-
 def check_comparable(column: Any, literal: Literal, step: object) -> None:
     if isinstance(column, Column) and column.kind not in kinds_taking(literal):
         raise ProgramError(f"{step} does not fit the {column.kind.name.lower()} column {column.name!r}")
-
-
-def _summed_columns(expression: Argument) -> list[str]:
-    """Those whose numbers make up an expression's. Those inside `per_row` or `overall` are left out."""
-    if not isinstance(expression, Call):
-        return [expression] if isinstance(expression, str) else []
-    types = expression.function.types(len(expression.arguments))
-    inner = (argument for argument, type_ in zip(expression.arguments, types, strict=True) if kinds_of(type_))
-    return [name for argument in inner for name in _summed_columns(argument)]

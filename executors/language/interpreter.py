@@ -4,7 +4,8 @@ from typing import Any, Protocol
 
 from executors.errors import ProgramError
 from executors.language.clauses import Place
-from executors.language.frames import Grouped, Scan, multiplied
+from executors.language.frames import Grouped, Scan
+from executors.language.multiplying import multiplied
 from executors.language.operator import CLAUSES, Role
 from executors.language.program import Program, Step
 from executors.tables.column import Column, Kind
@@ -34,7 +35,7 @@ def advance(step: Step, rows: Rows, table: Table) -> Any:
 
 
 def interpret(program: Program, table: Table) -> Denotation:
-    if program.is_relational:
+    if needs_frames(program, table):
         return _interpret_on_frames(program, table)
     result: Any = table.body
     for step in program.steps:
@@ -49,6 +50,11 @@ def interpret(program: Program, table: Table) -> Denotation:
             result = operator.function(result, *bind(step, table))
     denotation: Denotation = result
     return denotation
+
+
+def needs_frames(program: Program, table: Table) -> bool:
+    """On a database, any column may lie across a key."""
+    return program.is_relational or isinstance(table, Database)
 
 
 def first_place(table: Table) -> Place:

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from executors.matching.answers import Overlap
 from executors.tables.table import Table
+from executors.values.numbers import denoise
 from executors.values.printing import render
 from executors.values.typed import value_text
 from executors.values.types import Denotation, Value
@@ -29,7 +30,7 @@ def comparable(value: Any) -> Cell:
             return _TRUTHS.get(text, text) or None
         value = text
     number = float(value)
-    return number if number.is_integer() else float(f"{number:.9g}")
+    return number if number.is_integer() else float(f"{denoise(number):.9g}")
 
 
 class RelationAnswer:

@@ -8,12 +8,19 @@ from sqlglot import exp
 from executors.language.functions.times import WEEKDAYS
 from executors.sql.nodes import Node, call, constant
 from executors.values.text import MONTH_NAMES
+from executors.values.typed import Type
 
 _STRFTIME = {"year": "%Y", "month": "%m", "day": "%d", "hour": "%H", "weekday": "%w"}
 
 
 class Calendar(NamedTuple):
     dialect: str
+
+    def parsed(self, text: Node, type_: Type) -> Node:
+        """From text such as 2024/03/02 or 2024-03-02T09:30."""
+        if self.dialect != "sqlite":
+            return exp.cast(text, type_.value)
+        return call("REPLACE", text, "/", "-") if type_ is Type.DATE else call("DATETIME", text)
 
     def part(self, unit: str, date: Node) -> Node:
         """The year, month, day or hour, as a number."""
@@ -22,7 +29,11 @@ class Calendar(NamedTuple):
         return exp.Extract(this=exp.var(unit.upper()), expression=date)
 
     def quarter(self, date: Node) -> Node:
-        return quarter_of(self.part("month", date)) if self.dialect == "sqlite" else self.part("quarter", date)
+        return self.quarter_of(self.part("month", date)) if self.dialect == "sqlite" else self.part("quarter", date)
+
+    def quarter_of(self, month: Node) -> Node:
+        sides = {"this": exp.paren(month + 2), "expression": exp.convert(3)}
+        return exp.IntDiv(**sides) if self.dialect == "duckdb" else exp.Div(**sides, typed=True)
 
     def weekday(self, date: Node) -> Node:
         """From 1 for Monday."""
@@ -68,10 +79,6 @@ class Calendar(NamedTuple):
         if self.dialect == "postgres":
             return call("TO_CHAR", date, letter_codes)
         return call("STRFTIME", *((percent_codes, date) if self.dialect == "sqlite" else (date, percent_codes)))
-
-
-def quarter_of(month: Node) -> Node:
-    return exp.cast(exp.Floor(this=(month + 2) / 3), "INT")
 
 
 def without_midnight(text: Node) -> Node:

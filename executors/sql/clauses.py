@@ -72,14 +72,16 @@ def _leaders(
     for expression in (column, *keys):
         query.table.column(expression)
     measure, partition = query.schema.node(column, Aspect.KEY), [query.schema.node(key, Aspect.VALUE) for key in keys]
-    query, kept = query.where(is_null(measure).not_()), None
-    if needs_whole_frame(later):
-        kept = exp.case().when(exp.and_(*query.conditions), exp.convert(1))
-        query, partition = query.anew(), [kept, *partition]
-    scope = CteScope(query, "ranked")
-    rank: Node = window(exp.Rank(), list(map(as_key, partition)), [empties_last(measure, descends=descends)])
-    rank = rank if kept is None else rank * kept
-    return replace(query, schema=scope, conditions=(scope.expose(rank, "rank") <= int(n),))
+    ranked = query.where(is_null(measure).not_())
+    if needs_whole_frame(later):  # The other rows stay in the CTE, and are ranked apart.
+        whole = CteScope(query.anew(), "marked")
+        is_kept = whole.expose(exp.and_(*ranked.conditions), "is_kept")
+        partition = [is_kept, *(whole.node(key, Aspect.VALUE) for key in keys)]
+        ranked, measure = replace(query, schema=whole, conditions=()), whole.node(column, Aspect.KEY)
+    scope = CteScope(ranked, "ranked")
+    rank = window(exp.Rank(), list(map(as_key, partition)), [empties_last(measure, descends=descends)])
+    kept = [] if ranked.conditions else [scope.expose(partition[0], "is_kept")]
+    return replace(query, schema=scope, conditions=(*kept, scope.expose(rank, "rank") <= int(n)))
 
 
 def _show(query: FrameQuery, later: Later, *columns: Expression) -> exp.Select:

@@ -3,15 +3,15 @@
 from sqlglot import exp
 
 from executors.errors import InputError
-from executors.language.expression import Call
-from executors.language.interpreter import bind, interpret
-from executors.language.operators.outputs import select
-from executors.language.program import Program, Step
+from executors.language.interpreter import bind, needs_frames
+from executors.language.program import Program
 from executors.sql import filters, functions, outputs, selections  # noqa: F401 (importing declares their SQL)
+from executors.sql.answers import as_printed
+from executors.sql.nodes import TABLE_NAME
 from executors.sql.pipeline import compile_pipeline
 from executors.sql.query import Query
 from executors.sql.schema import Schema
-from executors.sql.spelling import spelled
+from executors.sql.spelling import spelled, with_table_called
 from executors.sql.translations import translation_of
 from executors.tables.database import Database
 from executors.tables.table import Table
@@ -28,8 +28,8 @@ def compile_program(program: Program, table: Table, dialect: str = "duckdb", *, 
     """
     if dialect not in DIALECTS:
         raise InputError(f"unknown SQL dialect {dialect!r}: choose from {', '.join(DIALECTS)}")
-    if as_answer or program.is_relational or isinstance(table, Database):
-        return compile_pipeline(_as_shown(program, table) if as_answer else program, Database.of(table), dialect)
+    if as_answer or needs_frames(program, table):
+        return compile_pipeline(as_printed(program, table) if as_answer else program, Database.of(table), dialect)
     query = Query(table, Schema.of(table)).body()
     *steps, output = program.steps
     for step in steps:
@@ -39,20 +39,16 @@ def compile_program(program: Program, table: Table, dialect: str = "duckdb", *, 
 
 
 def to_sql(
-    program: Program, table: Table, dialect: str = "duckdb", *, pretty: bool = False, as_answer: bool = False
+    program: Program,
+    table: Table,
+    dialect: str = "duckdb",
+    *,
+    pretty: bool = False,
+    as_answer: bool = False,
+    name: str = TABLE_NAME,
 ) -> str:
-    tree = compile_program(program, table, dialect, as_answer=as_answer)
+    """`name` is what a lone table is called, if that is not `data`."""
+    tree = spelled(compile_program(program, table, dialect, as_answer=as_answer), dialect)
     if not isinstance(table, Database):
-        tree = Schema.of(table).renamed_for(dialect, tree)
-    return spelled(tree, dialect).sql(dialect, pretty=pretty, copy=False)
-
-
-def _as_shown(program: Program, table: Table) -> Program:
-    *steps, output = program.steps
-    if output.operator is not select:
-        return program
-    cells = interpret(program, table)
-    if None in cells:
-        steps.append(Step.of("where", Call("is_filled", output.operands)))
-    filled = [cell for cell in cells if cell is not None]
-    return Program((*steps, Step.of("show_distinct", *output.operands) if len(set(filled)) < len(filled) else output))
+        tree = with_table_called(name, Schema.of(table).renamed_for(dialect, tree))
+    return tree.sql(dialect, pretty=pretty, copy=False)

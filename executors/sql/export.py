@@ -10,7 +10,7 @@ import duckdb
 import pyarrow as pa
 
 from executors.errors import InputError, first_line
-from executors.sql.duck import CLOSED_OFF
+from executors.sql.duck import CLOSED_OFF, quoted
 from executors.sql.schema import TABLE_NAME, Schema
 from executors.tables.table import Table
 
@@ -24,15 +24,19 @@ def check_target(path: Path) -> None:
         raise InputError(f"there is no folder {path.parent}")
 
 
-def save_database(table: Table, path: Path, dialect: str) -> None:
-    """SQLite for that dialect, and otherwise DuckDB. The file appears whole or not at all, and replaces nothing."""
+def save_database(table: Table, path: Path, dialect: str, name: str = TABLE_NAME) -> None:
+    """SQLite for that dialect, and otherwise DuckDB. The file appears whole or not at all, and replaces nothing.
+
+    The table is called `data`. Any other `name` is a view of it.
+    """
     check_target(path)
     schema = Schema.of(table)
+    views = [] if name.lower() == TABLE_NAME else [f"CREATE VIEW {quoted(name)} AS SELECT * FROM {TABLE_NAME}"]
     with _naming_failures(path), tempfile.TemporaryDirectory(dir=path.parent) as folder:
         partial = Path(folder) / "partial.db"
         if dialect == "sqlite":
             with closing(sqlite3.connect(partial)) as database, database:
-                database.execute(schema.create_statement(dialect))
+                database.executescript("; ".join([schema.create_statement(dialect), *views]))
                 database.executemany(
                     f"INSERT INTO {TABLE_NAME} VALUES ({', '.join('?' * len(schema.fields))})", schema.rows()
                 )
@@ -43,7 +47,8 @@ def save_database(table: Table, path: Path, dialect: str) -> None:
             }
             with duckdb.connect(partial, config=CLOSED_OFF) as connection:
                 connection.execute(schema.create_statement()).from_arrow(pa.table(columns)).insert_into(TABLE_NAME)
-                connection.execute("CHECKPOINT")  # Closing would do it too, but would not report a failure.
+                # Closing would checkpoint too, but would not report a failure.
+                connection.execute("; ".join([*views, "CHECKPOINT"]))
         partial.replace(path)
 
 

@@ -73,7 +73,7 @@ def _headers(aggregate: _Aggregate, query: Query, *targets: Column | Table) -> e
             constant(column.name).as_("header"),
             _comparable(_of(exp.Sum, query, column), columns).as_("total"),
         )
-        for place, column in enumerate(dict.fromkeys(columns), 1)
+        for place, column in enumerate({column.name: column for column in columns}.values(), 1)
     ]
     total = exp.column("total")
     best = exp.select(aggregate(this=total.copy())).from_("sums").subquery()

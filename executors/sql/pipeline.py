@@ -19,6 +19,7 @@ from executors.sql.scopes.derived import CteScope, in_cte
 from executors.sql.scopes.scope import FrameQuery, Operand
 from executors.sql.scopes.statement import Statement
 from executors.sql.scopes.tables import TableScope
+from executors.sql.spelling import with_is_not_null
 from executors.sql.translations import CLAUSE_TRANSLATIONS, translation_of
 from executors.tables.database import Database
 
@@ -30,7 +31,7 @@ def compile_pipeline(program: Program, database: Database, dialect: str) -> exp.
     result: Any = TableScope(statement, next(iter(database.tables))).all_rows().body()
     for place, step in enumerate(program.steps, 1):
         result = _advance(result, step, program.steps[place:])
-    return statement.finish(result)
+    return with_is_not_null(statement.finish(result))
 
 
 def _advance(query: FrameQuery, step: Step, later: Sequence[Step]) -> Any:
@@ -43,7 +44,7 @@ def _advance(query: FrameQuery, step: Step, later: Sequence[Step]) -> Any:
         return replace(query, limit=min(int(n), query.limit or int(n)))  # type: ignore[arg-type]
     query = _ready_for(step, query, later)
     columns = [Operand(query.schema, operand) for operand in step.operands]
-    return translation_of(step.operator)(query, *(columns or [query.table]), *step.literals)
+    return translation_of(step.operator)(query, *(tuple(columns) or (query.table,)), *step.literals)
 
 
 def _ready_for(step: Step, query: FrameQuery, later: Sequence[Step]) -> FrameQuery:
@@ -55,10 +56,17 @@ def _ready_for(step: Step, query: FrameQuery, later: Sequence[Step]) -> FrameQue
         return without_limit(query)
     if needs_whole_frame([step, *later]):
         return query  # `group` or `sort` saw that, and wrote a CTE of the whole frame.
-    is_grouped_output = operator.function.__module__ == groups.__name__
-    reads_positions = bool(query.order) and (operator in _BY_POSITION or is_grouped_output)
-    is_numbered = isinstance(query.schema, CteScope) and query.schema.inner.order == query.order
-    has_subquery = is_grouped_output and query.schema.value(Operand(query.schema, step.operands[0])).find(exp.Select)
-    if query.schema.is_grouping or query.limit is not None or (reads_positions and not is_numbered) or has_subquery:
+    if query.schema.is_grouping or query.limit is not None or _needs_plain_columns(step, query):
         return in_cte(query)
-    return query
+    # A selection repeats the conditions in its subquery, so each further one would double the text.
+    subqueries = sum(1 for condition in query.conditions for _ in condition.find_all(exp.Select))
+    return in_cte(query) if operator.role is Role.SELECTION and subqueries > 1 else query
+
+
+def _needs_plain_columns(step: Step, query: FrameQuery) -> bool:
+    """Whether it reads the places of sorted rows, or groups by a subquery. Only a CTE can give those as columns."""
+    is_grouped_output = step.operator.function.__module__ == groups.__name__
+    is_numbered = isinstance(query.schema, CteScope) and query.schema.inner.order == query.order
+    if query.order and not is_numbered and (step.operator in _BY_POSITION or is_grouped_output):
+        return True
+    return is_grouped_output and bool(Operand(query.schema, step.operands[0]).value_sql.find(exp.Select))

@@ -8,7 +8,7 @@ from executors.language.arithmetic import is_exact
 from executors.language.clauses import Place, is_total
 from executors.language.expression import Call
 from executors.language.frames import Frame, Grouped
-from executors.language.interpreter import advance_place, bind, first_place
+from executors.language.interpreter import advance_place, bind, first_place, needs_frames
 from executors.language.operator import Gives
 from executors.language.program import Program, Step
 from executors.tables.column import Column, Kind
@@ -23,7 +23,7 @@ def denotation_of(program: Program, table: Table, rows: Iterable[Sequence[Any]])
     output = program.steps[-1]
     if output.operator.gives is Gives.RELATION:
         return _relation(output, _last_frame(program, table), rows)
-    frame = _last_frame(program, table) if program.is_relational else table
+    frame = _last_frame(program, table) if needs_frames(program, table) else table
     columns = bind(output, frame)[: len(output.columns)]
     is_time = output.operator.keeps_unit and columns[0].is_clock
     has_noise = output.operator.gives in (Gives.NUMBER, Gives.PAIRS) and not output.operator.exact

@@ -5,7 +5,7 @@ from functools import reduce
 
 from sqlglot import Dialect, exp
 
-from executors.sql.nodes import EMPTIES_LAST, TABLE_NAME, Node, call, constant
+from executors.sql.nodes import EMPTIES_LAST, TABLE_NAME, Node, call, constant, table_name
 
 _LINE_BREAK = re.compile(r"([\n\r\t])")
 
@@ -17,6 +17,28 @@ def spelled(tree: exp.Select, dialect: str) -> exp.Select:
         _keep_on_one_line(tree)
     else:
         _drop_needless_qualifiers(tree)
+    return tree
+
+
+def with_table_called(name: str, tree: exp.Select) -> exp.Select:
+    """For a query on a lone table. A CTE that has the name gives it up."""
+    if name == TABLE_NAME:
+        return tree
+    for identifier in list(tree.find_all(exp.Identifier)):
+        is_table = isinstance(identifier.parent, exp.Table | exp.TableAlias) or identifier.arg_key == "table"
+        if is_table and identifier.name == TABLE_NAME:
+            identifier.replace(table_name(name))
+        elif is_table and identifier.name == name.lower():
+            identifier.set("this", f"{identifier.name}_rows")
+    return tree
+
+
+def with_is_not_null(tree: exp.Select) -> exp.Select:
+    """sqlglot would write NOT x IS NULL."""
+    for test in list(tree.find_all(exp.Is)):
+        if isinstance(test.parent, exp.Not):
+            test.set("expression", exp.Not(this=exp.null()))
+            test.parent.replace(test)
     return tree
 
 

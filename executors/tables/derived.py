@@ -41,9 +41,9 @@ def numbers(values: list[Any], places: int | None = None, *, is_clock: bool = Fa
     return Computed(Kind.NUMBER, values, traits=Traits(places=places, is_clock=is_clock))
 
 
-def dates(keys: list[Any], *, has_times: bool = False) -> Computed:
+def dates(keys: list[Any], traits: Traits | None = None) -> Computed:
     values = [key and str(key).removesuffix(" 00:00:00") for key in keys]
-    return Computed(Kind.DATE, values, keys, Traits(has_times=has_times))
+    return Computed(Kind.DATE, values, keys, traits)
 
 
 class Gathered(Column):
@@ -71,3 +71,12 @@ class Gathered(Column):
 def order_of(column: Column) -> list[Any]:
     """What each cell is sorted by: its number or date, or its text."""
     return column.values if column.kind is Kind.TEXT else column.keys
+
+
+def in_order(positions: list[int], columns: Sequence[tuple[Column, bool]]) -> list[int]:
+    """Sorted by each column in turn, up or down. Empty cells come last either way, and ties keep their order."""
+    for column, descends in reversed(columns):
+        order = order_of(column)
+        filled = sorted((i for i in positions if order[i] is not None), key=order.__getitem__, reverse=descends)
+        positions = filled + [i for i in positions if order[i] is None] if len(filled) < len(positions) else filled
+    return positions

@@ -8,6 +8,7 @@ from executors.files.reading import blaming, read_sheet
 from executors.files.tidy import table_in
 from executors.tables.table import Table
 from nlprog.answering.respelling import respelled, with_iso_dates
+from nlprog.answering.sources import Source, source_of
 
 
 class LoadedTable:
@@ -16,6 +17,7 @@ class LoadedTable:
         options = options or Options()
         self.doubt = ""
         """Why there are two readings."""
+        self.source = Source()
         self.readings = [table] if isinstance(table, Table) else self._read(table, options)
         shown = {column.traits.day_first for column in self.readings[0].columns if column.traits} - {None}
         is_shown = options.day_first is None and not self.doubt and len(shown) == 1
@@ -34,6 +36,7 @@ class LoadedTable:
     def _read(self, table: object, options: Options) -> list[Table]:
         with blaming(table):
             sheet = read_sheet(table, options)
+            self.source = source_of(table, options, sheet)
             try:
                 return [table_in(sheet, options, compact=True)]
             except AmbiguousDates as error:

@@ -9,7 +9,6 @@ from executors.language.interpreter import bind, interpret
 from executors.language.operator import Gives
 from executors.language.program import Program
 from executors.language.wording import in_words
-from executors.sql import to_sql
 from executors.tables.table import Table
 from executors.values.printing import answer_items
 from nlprog.answering.codes import with_whole_codes
@@ -18,6 +17,8 @@ from nlprog.answering.figures import check_figures
 from nlprog.answering.loaded_table import LoadedTable
 from nlprog.answering.notes import notes_on
 from nlprog.answering.result import Result
+from nlprog.answering.since import including_since
+from nlprog.answering.sources import Source
 from nlprog.answering.times import moves_from_a_day, with_times, without_times
 from nlprog.answering.understood import check_day_counts, check_understood, with_guesses
 from nlprog.decoding.ensemble import Ensemble
@@ -36,31 +37,37 @@ class Model:
     def __init__(self, ensemble: Ensemble) -> None:
         self._ensemble = ensemble
 
-    def ask(self, table: object, question: str, *, dialect: str = "duckdb") -> Result:
-        """`table` is a path, a pandas or Polars frame, an Arrow table, or what `nlprog.read` made of one."""
+    def ask(self, table: object, question: str, *, dialect: str | None = None) -> Result:
+        """`table` is a path, a pandas or Polars frame, an Arrow table, or what `nlprog.read` made of one.
+
+        The SQL is for DuckDB, unless the table is in a SQLite database or `dialect` says otherwise.
+        """
         return self.ask_many(table, [question], dialect=dialect)[0]
 
-    def ask_many(self, table: object, questions: Iterable[str], *, dialect: str = "duckdb") -> list[Result]:
+    def ask_many(self, table: object, questions: Iterable[str], *, dialect: str | None = None) -> list[Result]:
         """Read the table once, and answer the questions in batches."""
         questions = questions if isinstance(questions, str) else list(questions)
         if isinstance(questions, str) or not all(isinstance(question, str) for question in questions):
             raise InputError("ask takes a question as a string, and ask_many a list of them")
         forget_tables(_CACHED)
-        source = table if isinstance(table, LoadedTable) else LoadedTable(table)
-        versions = list(map(source.versions, questions))
+        loaded = table if isinstance(table, LoadedTable) else LoadedTable(table)
+        versions = list(map(loaded.versions, questions))
+        source, dialect = loaded.source, dialect or loaded.source.dialect
         grammar, results = Grammar(bind_numbers=True, keep_ties=True), []
         beams = self._ensemble.weigh(list(chain(*versions)), _link, grammar)
         for question, readings in zip(questions, versions, strict=True):
-            found = [self._result(question, next(beams), version, dialect) for version in readings]
+            found = [self._result(question, next(beams), version, source, dialect) for version in readings]
             if found[0].answer != found[-1].answer:
                 raise AmbiguousDates(
-                    f"{source.doubt or 'a date in the question could be day or month first'}, and the answer to "
+                    f"{loaded.doubt or 'a date in the question could be day or month first'}, and the answer to "
                     f"{question!r} depends on it: pass --day-first or --month-first (in Python, read with day_first)"
                 )
             results.append(found[0])
         return results
 
-    def _result(self, question: str, beam: Sequence[Weighed], version: tuple[str, Table], dialect: str) -> Result:
+    def _result(
+        self, question: str, beam: Sequence[Weighed], version: tuple[str, Table], source: Source, dialect: str
+    ) -> Result:
         respelled, table = version
         beam = keeping_names(doubting_stray_numbers(beam))
         beam = [(with_whole_codes(candidate), chance) for candidate, chance in beam if _fits(candidate.program, table)]
@@ -69,7 +76,7 @@ class Model:
             raise InputError(f"no program for {question!r} runs on the whole table; try other words")
         program, confidence = self._ensemble.choose(beam)
         candidate, output = next(c for c, _ in beam if c.program is program), program.steps[-1]
-        program = with_times(program, respelled, table)
+        program = including_since(with_times(program, respelled, table), candidate)
         check_understood(program, table)
         check_day_counts(question, program, table)
         check_figures(program, table)
@@ -85,9 +92,10 @@ class Model:
             headers=headers,
             program=str(program),
             explanation=in_words(program),
-            sql=to_sql(program, table, dialect, as_answer=True),
+            sql=source.sql(program, table, dialect),
             confidence=round(confidence, 4),
             notes=notes,
+            source_sql=source.source_sql(program, table, dialect),
         )
 
 

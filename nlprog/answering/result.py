@@ -23,6 +23,9 @@ class Result:
     """The chance that the answer is right."""
     notes: list[str]
     """What a reader should know before trusting it."""
+    source_sql: str | None = None
+    """Defines `data` over the user's file in DuckDB, so that `sql` runs after it. Empty for a database, on which `sql`
+    runs as it is. None if there is no such statement, and only a saved copy of the table will do."""
 
     def __str__(self) -> str:
         if self.headers and self.answer:

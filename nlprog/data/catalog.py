@@ -1,13 +1,14 @@
 """Datasets by name. To add one, write its `Dataset` and list it here."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from executors.errors import InputError
 from nlprog.data.business import Business
 from nlprog.data.dataset import Dataset
 from nlprog.data.folder import Folder
-from nlprog.data.spider import Spider
+from nlprog.data.spider import COPIES, Spider
 from nlprog.data.wikisql import WikiSQL
 from nlprog.data.wtq import WikiTableQuestions
 from nlprog.support.resources import resource
@@ -16,6 +17,7 @@ BENCHMARKS: dict[str, Callable[[Path | None], Dataset]] = {
     "wtq": WikiTableQuestions,
     "wikisql": WikiSQL,
     "spider": Spider,
+    "spider-resampled": partial(Spider, copies=COPIES),
 }
 """Each is given its archive, or None to download it."""
 BUNDLED: dict[str, Callable[[], Dataset]] = {

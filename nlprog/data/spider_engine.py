@@ -30,7 +30,12 @@ class Engine:
 
     def run(self, sql: str) -> ResultRows | None:
         """Its rows once DISTINCT is taken out, or None if it fails."""
-        sql = _QUOTED_OR_DISTINCT.sub(lambda match: match[1] or "", re.sub(r"([<>!]) =", r"\1=", sql))
+        result = self.result(_QUOTED_OR_DISTINCT.sub(lambda match: match[1] or "", sql))
+        return result[0] if result else None
+
+    def result(self, sql: str) -> tuple[ResultRows, int] | None:
+        """Its rows and how many columns they have, or None if it fails."""
+        sql = re.sub(r"([<>!]) =", r"\1=", sql)
         deadline = time.monotonic() + _SECONDS
         self._connection.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
         try:
@@ -38,7 +43,7 @@ class Engine:
             rows = cursor.fetchmany(_MAX_ROWS + 1)
         except (sqlite3.Error, ValueError):
             return None
-        return rows if cursor.description and len(rows) <= _MAX_ROWS else None
+        return (rows, len(cursor.description)) if cursor.description and len(rows) <= _MAX_ROWS else None
 
     def close(self) -> None:
         self._connection.close()

@@ -64,7 +64,7 @@ def _evidence(beam: Sequence[Weighed], prediction: Prediction) -> Evidence:
         constant=1.0,
         share_log_odds=math.log(share / (1 - share)),
         log_probability=max(candidate.log_prob, -6.0),
-        ignores_a_value=candidate.graph.unused_topics(candidate.state.used_tokens) > 0,
+        ignores_a_value=candidate.ignores_a_value,
         is_computed=candidate.program.steps[-1].operator.gives is Gives.NUMBER,
         is_empty_or_zero=not any(value is not None and value != 0 for value in candidate.denotation),
         has_several_items=len(candidate.denotation) > 1,

@@ -9,8 +9,7 @@ from nlprog.decoding.calibration import Calibration
 from nlprog.decoding.parser import Parser
 from nlprog.decoding.prediction import Critic, Prediction, Weighed, choose, weigh
 from nlprog.search.grammar import Grammar
-from nlprog.search.graph import Graph
-from nlprog.search.linker import link_question
+from nlprog.search.linker import AnyGraph, link_question
 
 T = TypeVar("T")
 _CHUNK = 2048
@@ -30,7 +29,7 @@ class Ensemble:
         self.members = members
 
     def weigh(
-        self, questions: Sequence[T], link: Callable[[T, Grammar], Graph], grammar: Grammar
+        self, questions: Sequence[T], link: Callable[[T, Grammar], AnyGraph], grammar: Grammar
     ) -> Iterator[list[Weighed]]:
         """Each question's candidates. `link` makes its graph, for each model in as much of `grammar` as that knows."""
         grammars = [grammar.within(member.parser.grammar) for member in self.members]

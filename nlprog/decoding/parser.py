@@ -11,7 +11,7 @@ from nlprog.policy.config import PolicyConfig
 from nlprog.policy.encoders import max_tokens, pretrained_encoder, scratch_encoder
 from nlprog.policy.network import Policy
 from nlprog.search.grammar import Grammar
-from nlprog.search.graph import Graph
+from nlprog.search.linker import AnyGraph
 
 
 class Parser:
@@ -28,7 +28,7 @@ class Parser:
         self.policy = Policy(config, encoder, self.featurizer.layout.names)
 
     @classmethod
-    def untrained(cls, config: PolicyConfig, grammar: Grammar, graphs: Iterable[Graph]) -> "Parser":
+    def untrained(cls, config: PolicyConfig, grammar: Grammar, graphs: Iterable[AnyGraph]) -> "Parser":
         """One that is trained from scratch learns its vocabulary from `graphs`."""
         if config.encoder:
             encoder, tokenizer = pretrained_encoder(config)
@@ -40,5 +40,5 @@ class Parser:
         self.policy.to(device)
         return self
 
-    def prepare(self, graph: Graph) -> Input:
+    def prepare(self, graph: AnyGraph) -> Input:
         return self.featurizer.prepare(graph)

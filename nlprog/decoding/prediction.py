@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from executors.language.program import Program
+from executors.values.types import Relation
 from nlprog.decoding.beam import beam_search
 from nlprog.decoding.parser import Parser
 from nlprog.encoding.candidates import Candidate, pack_candidates
@@ -32,7 +33,7 @@ def rerank(parser: Parser, reading: Reading, beams: Sequence[Sequence[Candidate]
     """[questions, candidates]: each beam's log-probabilities with the reranker's corrections, padded with -inf."""
     policy = parser.policy
     scores = send([candidate.log_prob for beam in beams for candidate in beam], policy.device)
-    if torch.is_grad_enabled() or not policy.reranker.is_silent:
+    if (torch.is_grad_enabled() or not policy.reranker.is_silent) and not beams[0][0].program.is_relational:
         scores = policy.corrections(reading, pack_candidates(beams, parser.featurizer)) + scores
     return Grid(owners_of(beams), len(beams), policy.device).spread(scores, -torch.inf)
 
@@ -52,7 +53,7 @@ def weigh(parser: Parser, inputs: Sequence[Input], critic: Critic | None = None)
             reading = policy.read(pack_questions(batch))
             beams = beam_search(policy, reading, batch)
             scores = rerank(parser, reading, beams)
-        if critic:
+        if critic and not beams[0][0].program.is_relational:
             contested = np.array([len(beam) > 1 for beam in beams])
             pairs = [(candidate.graph, candidate.program) for beam in beams if len(beam) > 1 for candidate in beam]
             judged = scores.isfinite() & send(contested, policy.device)[:, None]
@@ -79,6 +80,8 @@ def choose(beam: Sequence[Weighed]) -> Prediction:
 
 def _pool(candidate: Candidate) -> object:
     """Plain SELECTs give ordered lists. Those that find nothing each stand alone, because wrong ones pile up there."""
+    if isinstance(candidate.denotation, Relation):
+        return tuple(candidate.denotation) or str(candidate.program)
     if not candidate.graph.grammar.plain_select:
         return frozenset(candidate.denotation)
     return candidate.denotation if any(candidate.denotation) else str(candidate.program)

@@ -22,6 +22,7 @@ from nlprog.encoding.tries import Trie
 from nlprog.policy.trie_scores import TrieScores
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph, Route
+from nlprog.search.linker import table_graph
 from nlprog.training.dual_config import DualConfig
 from nlprog.training.judge import Judge
 from nlprog.training.objectives import Rollout
@@ -116,7 +117,7 @@ class DualLosses:
         with torch.no_grad():
             beams = beam_search(policy.eval(), policy.read(pack_questions(inputs)), inputs, _CONTENDERS)
         policy.train()
-        pairs = [(item.graph, c.program) for item, beam in zip(inputs, beams, strict=True) if beam[1:] for c in beam]
+        pairs = [(c.graph, c.program) for beam in beams if beam[1:] for c in beam]
         verdicts = iter(self.models.judge(pairs) if critic else [0.0] * len(pairs))
         scores = torch.nn.utils.rnn.pad_sequence(
             [torch.tensor([c.log_prob + critic * (next(verdicts) if beam[1:] else 0) for c in beam]) for beam in beams],
@@ -136,7 +137,7 @@ class DualLosses:
         self.metrics["dual/overruled"] = (scores.argmax(1) > 0).float().mean().item()
         if critic:
             drawn = torch.multinomial(weights, 1)[:, 0].tolist()
-            rebuilt = [(item.graph, beam[j].program) for item, beam, j in zip(inputs, beams, drawn, strict=True)]
+            rebuilt = [(beam[j].graph, beam[j].program) for beam, j in zip(beams, drawn, strict=True)]
             loss = loss - _GUESSED_WEIGHT * self.models.reconstruction(rebuilt).sum()
         return self.config.question_loop * loss
 
@@ -153,7 +154,7 @@ class DualLosses:
         for (program, table), question in zip(programs, models.write(programs, _TEMPERATURE), strict=True):
             item = self.parser.prepare(Graph(question, table, grammar))
             problems.append(Problem(item, answer_of(program, table), express(program, item)))
-            pairs.append((item.graph, program))
+            pairs.append((table_graph(item.graph), program))
         tried = attempt(score_memories(self.policy, problems), problems, objective, settings, Judge())
         rollout = in_context(tried, problems, trainer.progress, trainer.reference).rollout
         recovered = rollout.memory[:, 0].clamp(min=_FLOOR)
@@ -177,4 +178,4 @@ def _with_blanks(item: Input) -> Input:
 
 
 def _pair(item: Input, route: Route) -> Pair:
-    return item.graph, item.graph.program(route)
+    return table_graph(item.graph), item.graph.program(route)

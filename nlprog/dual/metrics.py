@@ -13,7 +13,7 @@ from nlprog.decoding.prediction import predict
 from nlprog.dual.inventing import invent, round_trips, survivors
 from nlprog.dual.models import QuestionModels
 from nlprog.search.grammar import Grammar
-from nlprog.search.linker import link_question
+from nlprog.search.linker import link_question, table_graph
 
 
 @torch.no_grad()
@@ -30,7 +30,7 @@ def measure_generator(
     grammar = Grammar.of(dataset).within(parser.grammar)
     if judge:
         grammar = grammar.within(judge.grammar)
-    graphs = [link_question(example, grammar) for example in examples]
+    graphs = [table_graph(link_question(example, grammar)) for example in examples]
     predictions = predict(parser, list(map(parser.prepare, graphs)))
     real = [
         (graph, program)

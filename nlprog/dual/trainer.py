@@ -18,6 +18,7 @@ from nlprog.dual.models import QuestionModels, critic_of
 from nlprog.dual.prior import Prior
 from nlprog.dual.store import build_models, describe_models, load_question_models, renaming_for, save_question_models
 from nlprog.dual.words import Lexicon
+from nlprog.search.linker import table_graph
 from nlprog.storage.checkpoints import Checkpoint
 from nlprog.storage.damage import loading
 from nlprog.storage.models import model_folder
@@ -109,7 +110,9 @@ class DualTrainer(Trainer):
                 return build_models(stored, grammar)
         if config.init and (models := load_question_models(model_folder(Path(config.init)), grammar)):
             return models
-        lexicon = Lexicon.learn(chain(self.corpus.graphs(config, grammar), unlabeled.graphs()), grammar)
+        lexicon = Lexicon.learn(
+            map(table_graph, chain(self.corpus.graphs(config, grammar), unlabeled.graphs())), grammar
+        )
         return QuestionModels(config.dual, lexicon, Prior(grammar))
 
     def _restore_models(self, checkpoint: Checkpoint) -> None:

@@ -22,6 +22,7 @@ from nlprog.encoding.vocabulary import Vocabulary
 from nlprog.linking.links import LinkKind
 from nlprog.linking.question import Question
 from nlprog.search.graph import Graph, Route, State
+from nlprog.search.linker import table_graph
 from nlprog.search.move import Move
 
 _RESULT_TOKENS = 8
@@ -40,17 +41,23 @@ class Candidate(NamedTuple):
     @classmethod
     def ending(cls, prefix: Prefix, slot: int, log_prob: float) -> "Candidate":
         graph, route = prefix.input.graph, prefix.route_through(slot)
-        denotation = graph.moves[route[-1]].run(prefix.state.rows)
+        denotation = graph.result(prefix.state, route)
         return cls(log_prob, route, prefix.taken_through(slot), graph.program(route), prefix, denotation)
 
     @property
     def graph(self) -> Graph:
-        return self.prefix.input.graph
+        """Of a question about one table."""
+        return table_graph(self.prefix.input.graph)
+
+    @property
+    def ignores_a_value(self) -> bool:
+        return self.prefix.input.graph.unused_topics(self.prefix.state.used_tokens) > 0
 
     @property
     def state(self) -> State:
         """The state that its output reads."""
-        return self.prefix.state
+        state: State = self.prefix.state
+        return state
 
     @property
     def moves(self) -> list[Move]:

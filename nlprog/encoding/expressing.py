@@ -8,6 +8,7 @@ from executors.language.operator import Role
 from executors.language.program import Program, Step
 from nlprog.encoding.inputs import Input
 from nlprog.encoding.tries import Prefix, Trie
+from nlprog.search.linker import table_graph
 
 
 def express(program: Program, item: Input) -> Trie:
@@ -20,7 +21,7 @@ def express(program: Program, item: Input) -> Trie:
 
 
 def _follow(root: Prefix, prefix: Prefix, steps: Sequence[Step]) -> Trie | None:
-    graph = prefix.input.graph
+    graph = table_graph(prefix.input.graph)
     filters = list(takewhile(lambda step: step.operator.role is Role.FILTER, steps))
     for position, step in enumerate(filters or steps[:1]):
         passing = advance(step, graph.table.body, graph.table) if filters else None

@@ -22,9 +22,11 @@ from nlprog.encoding.features import (
     family_of,
 )
 from nlprog.encoding.named_rows import NamedRows, flag
+from nlprog.encoding.relational.layout import Reading, SketchRows, SketchTags, reading_of
 from nlprog.encoding.token_tags import PLACES, Order, Repeats, Segment
 from nlprog.linking.links import LinkKind
 from nlprog.linking.question import Mention
+from nlprog.search.relational.actions import Action
 
 MAGNITUDES = (0, 1, 2, 3, 6, 11, 21, 101, 1000, 2100)
 """Where the reranker's bands of numbers start."""
@@ -88,16 +90,24 @@ class CandidateLayout(NamedRows):
 
 
 class Layout:
-    def __init__(self, operators: Sequence[Operator]) -> None:
-        self.operator_ids = {operator: position for position, operator in enumerate(operators)}
-        self.families = {operator: family_of(operator) for operator in operators}
+    """A model without actions has none of the rows of sketches."""
+
+    def __init__(self, operators: Sequence[Operator], actions: Sequence[Action] = ()) -> None:
+        known: list[Operator | Action] = [*operators, *actions]
+        self.operator_ids = {operator: position for position, operator in enumerate(known)}
+        self.first_action = len(operators)
+        self.families: dict[Operator | Action, int] = {operator: family_of(operator) for operator in operators}
+        self.families |= {action: len(Family) + reading_of(action) for action in actions}
         self.moves, self.tags, self.candidates = MoveLayout(operators), TagLayout(), CandidateLayout()
+        self.sketches = SketchRows(self.moves, actions) if actions else None
+        self.sketch_tags = SketchTags(self.tags) if actions else None
 
     @property
     def names(self) -> RowNames:
+        families = [*Family, *(Reading if self.sketches else ())]
         return {
             "operators": [operator.name for operator in self.operator_ids],
-            "families": [*(family.name for family in Family), "SECOND_COLUMN"],
+            "families": [*(family.name for family in families), "SECOND_COLUMN"],
             "features": self.moves.names,
             "tags": self.tags.names,
             "reranker": self.candidates.names,

@@ -20,6 +20,7 @@ from nlprog.encoding.features import (
     value_use,
 )
 from nlprog.encoding.layout import Layout
+from nlprog.encoding.relational.layout import CHANGING, FIXED
 from nlprog.linking.links import LinkKind
 from nlprog.linking.question import Mention, Span
 from nlprog.search.grammar import Grammar
@@ -78,7 +79,7 @@ class MoveFeatures:
         is_barred, recency, quoted, columns_left = self._column_uses(state).take(columns, 1)
         outcome = np.frombuffer(outcomes, np.uint8)
         (legal,) = ((outcome != _ILLEGAL) & (is_barred == 0)).nonzero()
-        features = np.empty((len(legal), 3), np.int16)
+        features = self._blanks(len(legal), 3, CHANGING)
         family = families[legal]
         features[:, 0] = layout.outcome[family, outcome[legal]]
         features[:, 1] = layout.reuse[family, recency[legal], quoted[legal]]
@@ -117,7 +118,15 @@ class MoveFeatures:
             layout.nearness[families, list(map(self._nearness, graph.moves))],
             list(map(self._part, graph.moves)),
         ]
-        return np.ascontiguousarray(np.array(features, np.int16).T)
+        fixed = self._blanks(len(graph.moves), len(features), FIXED)
+        fixed[:, : len(features)] = np.array(features, np.int16).T
+        return fixed
+
+    def _blanks(self, moves: int, features: int, of_a_sketch: int) -> NDArray[np.int16]:
+        """A model that also sketches may meet both kinds of question in a batch, so its moves have as many features."""
+        if sketches := self.layout.sketches:
+            return np.full((moves, of_a_sketch), sketches.blank, np.int16)
+        return np.empty((moves, features), np.int16)
 
     def _link(self, move: Move) -> int:
         layout = self.layout.moves

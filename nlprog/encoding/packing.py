@@ -1,6 +1,7 @@
 """From inputs, prefixes and tries to batches."""
 
 from collections.abc import Iterable, Sequence, Sized
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,7 +65,9 @@ def pack_tries(tries: Sequence[Trie]) -> TrieBatch:
     first_nodes = np.searchsorted(node_questions, np.arange(len(tries)))
 
     def joined(paths: list[NDArray[np.int16]], questions: Integers) -> Integers:
-        edges = np.concatenate(paths).astype(np.int64)
+        edges = np.full((len(questions), max(path.shape[1] for path in paths), 2), (0, -1), np.int64)
+        for start, path in zip(accumulate(map(len, paths), initial=0), paths, strict=False):
+            edges[start : start + len(path), : path.shape[1]] = path
         edges[..., 0] += first_nodes[questions][:, None]
         return edges
 

@@ -32,17 +32,19 @@ class Tokens(NamedTuple):
     question_length: int
     column_pools: NDArray[np.bool_]
     span_pools: NDArray[np.bool_]
+    tables: NDArray[np.int16] | None = None
+    """In a database, whose tables count among its columns: the position of each one's table."""
 
     def shuffled(self, random: np.random.Generator) -> "Tokens":
-        """A copy in which the encoder meets the columns in another order."""
-        length = self.question_length
-        columns = self.column_pools[random.permutation(len(self.column_pools)), 0, length:]
-        order = np.concatenate([np.arange(length), length + columns.nonzero()[1]])
+        """A copy in which the encoder meets the columns in another order. They stay after their table's name."""
+        length, places = self.question_length, random.permutation(len(self.column_pools))
+        if self.tables is not None:
+            places = np.lexsort((places, self.tables != np.arange(len(places)), places[self.tables]))
+        order = np.concatenate([np.arange(length), length + self.column_pools[places, 0, length:].nonzero()[1]])
         if len(order) != len(self.ids):
             return self
-        return Tokens(
-            self.ids[order], self.tags[order], length, self.column_pools[..., order], self.span_pools[..., order]
-        )
+        pools = self.column_pools[..., order], self.span_pools[..., order]
+        return Tokens(self.ids[order], self.tags[order], length, *pools, self.tables)
 
 
 class TokenWriter:
@@ -70,9 +72,8 @@ class TokenWriter:
         if not self._ids:  # Invisible characters have no pieces, and attention needs something to attend to.
             self._add([0], Segment.QUESTION, LinkKind.UNKNOWN, Mention.NONE, self._outside_table)
         ids, tags = np.array(self._ids, np.int32), np.array(self._tags, np.int16)
-        return Tokens(
-            ids, tags, question_length, self._column_pools(column_starts, word_starts), self._span_pools(word_starts)
-        )
+        pools = column_pools(column_starts, word_starts, [at for _, at in self._graph.mentions], self._links)
+        return Tokens(ids, tags, question_length, pools, span_pools(self._spans, word_starts, len(ids)))
 
     def _write_question(self) -> list[int]:
         """Returns where each word's pieces start, and then where the last one's end."""
@@ -128,22 +129,27 @@ class TokenWriter:
         self._ids += pieces
         self._tags += [tags + column_tags] * len(pieces)
 
-    def _column_pools(self, column_starts: list[int], word_starts: list[int]) -> NDArray[np.bool_]:
-        pools = np.zeros((len(column_starts) - 1, POOLS, len(self._ids)), bool)
-        in_table, naming_header, naming_cells = pools.transpose(1, 0, 2)
-        for column, (start, end) in enumerate(pairwise(column_starts)):
-            in_table[column, start:end] = True
-            for word in self._graph.mentions[column][1]:
-                naming_header[column, word_starts[word] : word_starts[word + 1]] = True
-        for link in self._links:
-            if link.rows:
-                naming_cells[link.column, word_starts[link.span.start] : word_starts[link.span.end]] = True
-        return pools
 
-    def _span_pools(self, word_starts: list[int]) -> NDArray[np.bool_]:
-        pools = np.zeros((len(self._spans), POOLS, len(self._ids)), bool)
-        for span, (start, end) in enumerate(self._spans):
-            edges = (max(start - _SPAN_CONTEXT, 0), start, end, min(end + _SPAN_CONTEXT, len(word_starts) - 1))
-            for pool, (low, high) in enumerate(pairwise(edges)):
-                pools[span, pool, word_starts[low] : word_starts[high]] = True
-        return pools
+def column_pools(
+    column_starts: list[int], word_starts: list[int], named: Sequence[Sequence[int]], links: Sequence[Link]
+) -> NDArray[np.bool_]:
+    """`named` has the question's words that name each column. The last of `column_starts` ends the input."""
+    pools = np.zeros((len(column_starts) - 1, POOLS, column_starts[-1] or 1), bool)
+    in_table, naming_header, naming_cells = pools.transpose(1, 0, 2)
+    for column, (start, end) in enumerate(pairwise(column_starts)):
+        in_table[column, start:end] = True
+        for word in named[column]:
+            naming_header[column, word_starts[word] : word_starts[word + 1]] = True
+    for link in links:
+        if link.rows:
+            naming_cells[link.column, word_starts[link.span.start] : word_starts[link.span.end]] = True
+    return pools
+
+
+def span_pools(spans: Sequence[Span], word_starts: list[int], size: int) -> NDArray[np.bool_]:
+    pools = np.zeros((len(spans), POOLS, size), bool)
+    for span, (start, end) in enumerate(spans):
+        edges = (max(start - _SPAN_CONTEXT, 0), start, end, min(end + _SPAN_CONTEXT, len(word_starts) - 1))
+        for pool, (low, high) in enumerate(pairwise(edges)):
+            pools[span, pool, word_starts[low] : word_starts[high]] = True
+    return pools

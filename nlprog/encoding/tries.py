@@ -1,15 +1,14 @@
 """Beginnings of programs, and the trie that a set of programs forms."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
-from executors.language.operator import Role
 from executors.language.program import MAX_STEPS
 from nlprog.encoding.inputs import Input
 from nlprog.encoding.move_features import Options
-from nlprog.search.graph import Route, State
+from nlprog.search.graph import Route
 
 Taken: TypeAlias = tuple[list[int], ...]
 """For each step of a route, its move and the features that it had as an option."""
@@ -23,14 +22,15 @@ class Prefix:
     def __init__(
         self,
         item: Input,
-        state: State | None = None,
+        state: Any = None,
         route: Route = (),
         taken: Taken = (),
         parent: "Prefix | None" = None,
     ) -> None:
         self.parent = parent
         self.input = item
-        self.state = state or item.graph.root
+        self.state = cast(Any, state or item.graph.root)
+        """A `State` of a table's graph, or a `Sketch`."""
         self.route = route
         self.taken = taken
         self.options: Options = item.features.options(self.state)
@@ -42,13 +42,11 @@ class Prefix:
         return (*self.taken, [int(self.options.moves[slot]), *self.options.features[slot].tolist()])
 
     def is_output(self, slot: int) -> bool:
-        return self.input.graph.moves[self.options.moves[slot]].role is Role.OUTPUT
+        return self.input.graph.is_last(self.options.moves[slot])
 
     def extend(self, slot: int) -> "Prefix":
-        graph, route = self.input.graph, self.route_through(slot)
-        move = graph.moves[route[-1]]
-        state = graph.advance(self.state, move, move.run(self.state.rows))
-        return Prefix(self.input, state, route, self.taken_through(slot), self)
+        route = self.route_through(slot)
+        return Prefix(self.input, self.input.graph.after(self.state, route[-1]), route, self.taken_through(slot), self)
 
     def lineage(self) -> list["Prefix"]:
         """The root, and each prefix from there to this one."""
@@ -84,9 +82,10 @@ class Trie:
                         positions[program[:depth]] = len(self.nodes)
                         self.nodes.append(built.get(program[:depth]) or self.nodes[parent].extend(slot))
                         node_edges.append(edges)
-        padded = [edges + [(0, -1)] * (MAX_STEPS - len(edges)) for edges in node_edges + program_edges]
+        depth = max([MAX_STEPS, *map(len, self.programs)])
+        padded = [edges + [(0, -1)] * (depth - len(edges)) for edges in node_edges + program_edges]
         self.paths = np.array(padded, np.int16)
-        """[nodes + programs, MAX_STEPS, 2]: the way to each node, then to each program's end. Slot -1 pads."""
+        """[nodes + programs, steps, 2]: the way to each node, then to each program's end. Slot -1 pads."""
 
     def with_programs(self, programs: Iterable[Route]) -> "Trie":
         """Another trie of the same question."""

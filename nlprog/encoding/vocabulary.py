@@ -8,7 +8,7 @@ from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
 from executors.tables.table import Table
 from executors.values.text import TOKEN
-from nlprog.search.graph import Graph
+from nlprog.search.linker import AnyGraph
 
 _MAX_PIECES = 8
 
@@ -29,7 +29,7 @@ class Vocabulary:
         return self.tokenizer.encode(f" {word}", add_special_tokens=False).ids[:_MAX_PIECES]
 
     @classmethod
-    def learn(cls, graphs: Iterable[Graph], min_tables: int) -> "Vocabulary":
+    def learn(cls, graphs: Iterable[AnyGraph], min_tables: int) -> "Vocabulary":
         """A vocabulary of the words used about at least `min_tables` tables. Rarer ones would only be memorised."""
         tokenizer = Tokenizer(models.WordLevel({}, "[UNK]"))
         tokenizer.normalizer = normalizers.Sequence(
@@ -38,7 +38,7 @@ class Vocabulary:
         tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
         texts: dict[Table, list[str]] = {}
         for graph in graphs:
-            texts.setdefault(graph.table, list(graph.table.by_name)).append(graph.question.text)
+            texts.setdefault(graph.table, graph.headers).append(graph.question.text)
         counts: Counter[str] = Counter()
         for text in texts.values():
             counts.update(set(tokenizer.normalizer.normalize_str(" ".join(TOKEN.findall(" ".join(text)))).split()))

@@ -1,8 +1,8 @@
 """Words that suggest an operator or a part of a cell. They prune the search; to the policy a cue is a feature."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol
 
-from executors.language.operator import Operator
 from executors.tables.parts import Part
 from executors.values.text import words
 
@@ -21,21 +21,28 @@ PART_CUES = {
 }
 
 
+class Cued(Protocol):
+    """An operator, or an action of a sketch."""
+
+    @property
+    def cues(self) -> str: ...
+
+
 class Cues:
     """Those of some operators. A model reads questions by its own, so a new operator's cues change nothing for it."""
 
-    def __init__(self, operators: Iterable[Operator]) -> None:
-        self._suggested: dict[str, list[Operator | Part]] = {}
-        listed: list[tuple[Operator | Part, str]] = [(operator, operator.cues) for operator in operators]
+    def __init__(self, operators: Iterable[Cued]) -> None:
+        self._suggested: dict[str, list[Cued | Part]] = {}
+        listed: list[tuple[Cued | Part, str]] = [(operator, operator.cues) for operator in operators]
         for suggested, cues in [*listed, *PART_CUES.items()]:
             for cue in cues.split():
                 self._suggested.setdefault(cue, []).append(suggested)
         self.words = frozenset(words(" ".join(filter(str.isalpha, self._suggested))))
         """The cues that are whole words, folded."""
 
-    def find(self, tokens: Sequence[str]) -> dict[Operator | Part, list[int]]:
+    def find(self, tokens: Sequence[str]) -> dict[Cued | Part, list[int]]:
         """The positions of a question's cues, for each operator or part that has any."""
-        found: dict[Operator | Part, list[int]] = {}
+        found: dict[Cued | Part, list[int]] = {}
         for position, token in enumerate(map(str.lower, tokens)):
             for suggested in {one for form in _forms(token, position) for one in self._suggested.get(form, ())}:
                 found.setdefault(suggested, []).append(position)

@@ -69,11 +69,11 @@ def link(question: Question, mentioned: list[Quantity], table: Table, *, whole_c
     values: list[Link] = []
     names = [] if whole_cells else list(aliases_in(question))
     for position, column in enumerate(table.columns):
-        found = list(_value_links(mentioned, position, column))
+        found = list(value_links(mentioned, position, column))
         values += found
         for part in _FILTERED_PARTS if mentioned and not whole_cells else ():
             if derived := table.parts[position].get(part):
-                values += [link._replace(part=part) for link in _value_links(mentioned, position, derived)]
+                values += [link._replace(part=part) for link in value_links(mentioned, position, derived)]
         if column.kind is not Kind.NUMBER:
             taken = {(link.span, link.rows) for link in found}
             for kind, span, literal in text_matches(question, column, names, whole_cells=whole_cells):
@@ -112,7 +112,7 @@ def quantities(question: Question) -> list[Quantity]:
     return found[:MAX_VALUES]
 
 
-def _value_links(mentioned: list[Quantity], position: int, column: Column) -> Iterator[Link]:
+def value_links(mentioned: list[Quantity], position: int, column: Column) -> Iterator[Link]:
     for span, value, spelled, last_year in mentioned:
         until: Bound | None = last_year
         if column.kind is Kind.DATE:

@@ -8,12 +8,16 @@ from msgspec import Meta
 from executors.language.operator import Gives, Role
 from executors.language.operators.outputs import count
 from executors.matching import Answer
+from executors.matching.relations import RelationAnswer
 from executors.tables.column import Column
 from executors.tables.rows import Rows
 from nlprog.linking.question import Mention
 from nlprog.search.graph import Graph, Route
+from nlprog.search.linker import AnyGraph
 from nlprog.search.move import Move, can_output, try_selection
 from nlprog.search.ranking import Entrances, Ranking, move_cost
+from nlprog.search.relational.exploration import explore_sketches
+from nlprog.search.relational.graph import SketchGraph
 from nlprog.search.resampling import drop_dissenters
 from nlprog.support.settings import Count, Settings
 
@@ -29,10 +33,13 @@ class SearchConfig(Settings, frozen=True):
     """Resampled tables on which a question's programs vote. Those that most others contradict are dropped."""
 
 
-def explore(graph: Graph, answer: Answer, config: SearchConfig) -> list[Route]:
+def explore(graph: AnyGraph, answer: Answer, config: SearchConfig) -> list[Route]:
     """The most plausible programs that give `answer`, best first. No state is visited twice, so no program is."""
     if not config.budget:
         return []
+    if isinstance(graph, SketchGraph):
+        assert isinstance(answer, RelationAnswer)
+        return explore_sketches(graph, answer, config.budget, config.capacity)
     moves, table, grammar = graph.moves, graph.table, graph.grammar
     prune = config.prune and not grammar.plain_select
     tried = [i for i, move in enumerate(moves) if not prune or graph.is_cued(move) or _is_cued_by_header(graph, move)]

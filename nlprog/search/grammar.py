@@ -3,16 +3,20 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
+from executors.errors import InputError
 from executors.language.operator import OPERATORS, Operator
 from executors.tables.parts import Part
 from nlprog.data.dataset import Dataset
 from nlprog.linking.cues import Cues
+from nlprog.search.relational.actions import ACTIONS, Action
 
 
 @dataclass(frozen=True, kw_only=True)
 class Grammar:
     operators: tuple[Operator, ...] = field(default_factory=lambda: tuple(OPERATORS.values()))
     """A graph lists its moves in this order."""
+    actions: tuple[Action, ...] = ()
+    """Those of sketches. A question is sketched if these are on offer and no operator is."""
     parts: tuple[Part, ...] = tuple(Part)
     max_row_steps: int = 3
     plain_select: bool = False
@@ -25,18 +29,30 @@ class Grammar:
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Grammar":
+        if dataset.relational:
+            return RELATIONAL
         operators = tuple(dataset.operators or OPERATORS.values())
         return cls(operators=operators, max_row_steps=dataset.max_row_steps, plain_select=dataset.plain_select)
 
+    @property
+    def sketches(self) -> bool:
+        return bool(self.actions) and not self.operators
+
     @cached_property
     def cues(self) -> Cues:
-        return Cues(self.operators)
+        return Cues(self.actions if self.sketches else self.operators)
 
     @lru_cache(maxsize=64)  # noqa: B019 (grammars are few, and the caches of moves are quicker on the same object)
     def within(self, known: "Grammar") -> "Grammar":
         """This grammar, less any move that a model does not know, and in that model's order."""
+        if not (known.actions if self.sketches else known.operators):
+            subject = "databases" if self.sketches else "single tables"
+            raise InputError(
+                f"this model was not trained on questions about {subject}; fine-tune it on some with --init"
+            )
         return replace(
             self,
+            actions=tuple(action for action in known.actions if action in self.actions),
             operators=tuple(operator for operator in known.operators if operator in self.operators),
             parts=tuple(part for part in known.parts if part in self.parts),
             max_row_steps=min(self.max_row_steps, known.max_row_steps),
@@ -47,6 +63,10 @@ class Grammar:
         grammars = (self, *others)
         return Grammar(
             operators=tuple(dict.fromkeys(operator for grammar in grammars for operator in grammar.operators)),
+            actions=tuple(dict.fromkeys(action for grammar in grammars for action in grammar.actions)),
             parts=tuple(dict.fromkeys(part for grammar in grammars for part in grammar.parts)),
             max_row_steps=max(grammar.max_row_steps for grammar in grammars),
         )
+
+
+RELATIONAL = Grammar(operators=(), actions=tuple(ACTIONS.values()))

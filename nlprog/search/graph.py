@@ -8,6 +8,7 @@ from executors.language.program import Program
 from executors.tables.column import NUMERIC
 from executors.tables.rows import Rows
 from executors.tables.table import Table
+from executors.values.types import Denotation
 from nlprog.linking.cues import PART_CUES
 from nlprog.linking.links import Link, LinkKind, link, quantities
 from nlprog.linking.question import Mention, Question, Span
@@ -71,6 +72,10 @@ class Graph:
                 self._topics.append(found.span.bits)
 
     @property
+    def headers(self) -> list[str]:
+        return list(self.table.by_name)
+
+    @property
     def header_tokens(self) -> int:
         """The question's tokens that name a header, as bits."""
         return sum({1 << position for _, positions in self.mentions for position in positions})
@@ -112,6 +117,21 @@ class Graph:
         columns = state.used_columns if move.column == NO_COLUMN else state.used_columns | 1 << move.column
         floor = move.spans[0].start + 1 if move.role is Role.FILTER else 0
         return State(rows, state.depth + 1, state.used_tokens | move.span_bits, columns, move.column, floor)
+
+    def is_last(self, index: int) -> bool:
+        return self.moves[index].role is Role.OUTPUT
+
+    def after(self, state: State, index: int) -> State:
+        move = self.moves[index]
+        return self.advance(state, move, move.run(state.rows))
+
+    def result(self, state: State, route: Route) -> Denotation:
+        """Of a route, given the state before its last move."""
+        denotation: Denotation = self.moves[route[-1]].run(state.rows)
+        return denotation
+
+    def text_of(self, index: int) -> str:
+        return str(self.moves[index].step)
 
     def program(self, route: Route) -> Program:
         return Program(tuple(self.moves[index].step for index in route))

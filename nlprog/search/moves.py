@@ -74,7 +74,7 @@ def filter_moves(links: list[Link], table: Table, grammar: Grammar) -> Iterator[
     ]
     pairs.sort(key=lambda pair: pair[0].kind + pair[1].kind)
     alternatives = [(a, b) for a, b in pairs if a.rows and b.rows and a.rows != b.rows]
-    ranges = [(a, b) for a, b in pairs if _is_range(a.literal, b.literal)]
+    ranges = [(a, b) for a, b in pairs if is_range(a.literal, b.literal)]
     for operators, chosen in ((of_values, alternatives), (of_range, ranges)):
         for a, b in chosen[:_MAX_PAIRS]:
             yield from filters(operators, [a, b], a.literal, b.literal)
@@ -142,7 +142,7 @@ def _suits(operator: Operator, target: Column | Table) -> bool:
     return operator.suits is None or operator.suits(target)
 
 
-def _is_range(low: Literal, high: Literal) -> bool:
+def is_range(low: Literal, high: Literal) -> bool:
     if isinstance(low, Date) and isinstance(high, Date):
         return low < high
     return isinstance(low, float) and isinstance(high, float) and low < high

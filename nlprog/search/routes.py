@@ -8,26 +8,31 @@ from executors.language.operator import Role
 from executors.language.program import Program
 from nlprog.linking.question import Span
 from nlprog.search.graph import Graph, Route, State
+from nlprog.search.linker import AnyGraph
 from nlprog.search.move import can_output
+from nlprog.search.relational.graph import SketchGraph
 
 
 class Remembered(NamedTuple):
     """A program in a question's memory."""
 
     program: str
+    """Its steps or, for a question about a database, its sketch's choices."""
     spans: tuple[tuple[Span, ...], ...]
     """For each step, where its literals stand in the question. A value may stand there twice."""
     reward: float = 1.0
     route: Route = ()
 
     @classmethod
-    def of(cls, graph: Graph, route: Route, reward: float = 1.0) -> "Remembered":
-        moves = [graph.moves[index] for index in route]
-        return cls(" | ".join(str(move.step) for move in moves), tuple(move.spans for move in moves), reward, route)
+    def of(cls, graph: AnyGraph, route: Route, reward: float = 1.0) -> "Remembered":
+        spans = tuple(graph.moves[index].spans for index in route)
+        return cls(" | ".join(map(graph.text_of, route)), spans, reward, route)
 
 
-def find_route(graph: Graph, stored: Remembered) -> Route | None:
+def find_route(graph: AnyGraph, stored: Remembered) -> Route | None:
     """A stored program's route in this graph, or None if the graph cannot write it."""
+    if isinstance(graph, SketchGraph):
+        return _find_sketch(graph, stored)
     if not stored.program:  # The first checkpoints held only routes.
         choices = [[index] if index in range(len(graph.moves)) else [] for index in stored.route]
         return _walk(graph, graph.root, choices)
@@ -40,6 +45,17 @@ def find_route(graph: Graph, stored: Remembered) -> Route | None:
         alike = [i for i, move in enumerate(graph.moves) if move.operator is step.operator and move.step == step]
         choices.append(sorted(alike, key=lambda i: graph.moves[i].spans != spans))
     return _walk(graph, graph.root, choices)
+
+
+def _find_sketch(graph: SketchGraph, stored: Remembered) -> Route | None:
+    route, rest = list[int](), f"{stored.program} | "
+    for spans in stored.spans:
+        alike = (c.id for c in graph.moves if rest.startswith(f"{c.action.name}(") and c.spans == spans)
+        if (index := next((i for i in alike if rest.startswith(f"{graph.text_of(i)} | ")), None)) is None:
+            return None
+        route.append(index)
+        rest = rest.removeprefix(f"{graph.text_of(index)} | ")
+    return tuple(route) if route and graph.allows(tuple(route)) else None
 
 
 def _walk(graph: Graph, state: State, choices: Sequence[list[int]]) -> Route | None:

@@ -13,12 +13,14 @@ from executors.language.program import MAX_STEPS
 from executors.tables.parts import Part
 from nlprog.encoding.batch import RowNames
 from nlprog.search.grammar import Grammar
+from nlprog.search.relational.actions import ACTIONS
 
 
 class StoredGrammar(msgspec.Struct):
     operators: list[str]
     parts: list[str]
     max_row_steps: Annotated[int, Meta(ge=0, lt=MAX_STEPS)]
+    actions: list[str] = []
     modules: dict[str, str] = {}
     """Where each of a user's operators was declared. It is for messages: loading imports nothing."""
 
@@ -26,6 +28,7 @@ class StoredGrammar(msgspec.Struct):
     def of(cls, grammar: Grammar) -> "StoredGrammar":
         return cls(
             operators=[operator.name for operator in grammar.operators],
+            actions=[action.name for action in grammar.actions],
             parts=[part.name for part in grammar.parts],
             max_row_steps=grammar.max_row_steps,
             modules={
@@ -41,9 +44,11 @@ class StoredGrammar(msgspec.Struct):
                 module = self.modules[name]
                 raise InputError(f"it needs the operator {name!r}: pass --operators {module}, or import {module} first")
         require("operator", self.operators, OPERATORS)
+        require("action", self.actions, ACTIONS)
         require("part of a cell", self.parts, Part.__members__)
         return Grammar(
             operators=tuple(OPERATORS[name] for name in self.operators),
+            actions=tuple(ACTIONS[name] for name in self.actions),
             parts=tuple(Part[name] for name in self.parts),
             max_row_steps=self.max_row_steps,
         )

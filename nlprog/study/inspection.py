@@ -22,8 +22,7 @@ from nlprog.encoding.tries import Prefix, Trie
 from nlprog.policy.device import mixed_precision
 from nlprog.search.exploration import SearchConfig, explore
 from nlprog.search.grammar import Grammar
-from nlprog.search.graph import Graph
-from nlprog.search.linker import link_question
+from nlprog.search.linker import AnyGraph, link_question
 from nlprog.search.routes import find_route
 from nlprog.training.config import MixConfig
 from nlprog.training.corpus import Corpus
@@ -73,7 +72,8 @@ class Inspector:
 
     def find(self, split: str | None, ids: Sequence[str]) -> list[tuple[str, Example]]:
         """Questions with their splits. Without a split, ids are looked for in dev and then in train."""
-        splits = [split] if split else [name for name in ("dev", "train") if self._dataset.has_split(name)]
+        usual = (self._dataset.tuning_split, self._dataset.training_split)
+        splits = [split] if split else [name for name in usual if self._dataset.has_split(name)]
         found: dict[str, tuple[str, Example]] = {}
         for name in splits:
             found = {example.id: (name, example) for example in self._dataset.load(name)} | found
@@ -130,8 +130,8 @@ class Inspector:
         result, is_right = answer_items(interpret(program, example.table)), self._dataset.is_right(example, program)
         return Entry(str(program), in_words(program), result, is_right, reward, math.exp(log_prob), share)
 
-    def _memory(self, split: str, example: Example, graph: Graph) -> tuple[Memory, str]:
-        if split == "train" and example.id in self._stored:
+    def _memory(self, split: str, example: Example, graph: AnyGraph) -> tuple[Memory, str]:
+        if split in ("train", self._dataset.training_split) and example.id in self._stored:
             routes = dict.fromkeys(filter(None, (find_route(graph, known) for known in self._stored[example.id])))
             return rewarded(graph, routes, example.answer, self._judge), "checkpoint"
         search = self._config.search if self._config.search.budget else SearchConfig()

@@ -4,11 +4,12 @@ from collections.abc import Hashable, Iterator
 from random import Random
 from typing import TypeVar
 
+from executors.errors import InputError
 from executors.tables.table import Table
 from nlprog.data.catalog import open_dataset
 from nlprog.data.dataset import Asked, Dataset, Example
 from nlprog.search.grammar import Grammar
-from nlprog.search.graph import Graph
+from nlprog.search.linker import AnyGraph
 from nlprog.training.config import Config, MixConfig
 from nlprog.training.examples import Deletions, Examples
 from nlprog.training.questions import Questions
@@ -26,10 +27,21 @@ class Corpus:
     def grammar(self, config: Config) -> Grammar:
         """What a model must know to learn from all the run's questions."""
         mixed = [self._mixed(config.mix)[0]] if config.mix.dataset else []
-        return Grammar.of(self.dataset).including(*mixed)
+        grammar = Grammar.of(self.dataset).including(*mixed)
+        for_tables = {
+            "--dual": config.dual.enabled,
+            "train.rerank_epochs": config.train.rerank_epochs,
+            "policy.extras.value_iteration": config.policy.extras.value_iteration,
+            "mix.deleted": config.mix.deleted,
+            "search.resamples": config.search.resamples,
+        }
+        if grammar.actions and (asked := [name for name, is_on in for_tables.items() if is_on]):
+            raise InputError(f"{asked[0]} works on questions about single tables, and these are about databases")
+        return grammar
 
     def dev(self, known: Grammar) -> Examples:
-        items = self.work.once("dev", lambda: self.dataset.load("dev") if self.dataset.has_split("dev") else [])
+        split = self.dataset.tuning_split
+        items = self.work.once("dev", lambda: self.dataset.load(split) if self.dataset.has_split(split) else [])
         return Examples("dev", "dev", items, Grammar.of(self.dataset).within(known), self.work, keep=True)
 
     def training(self, config: Config, known: Grammar) -> list[Examples]:
@@ -42,7 +54,7 @@ class Corpus:
         keep = len(asked) <= config.train.keep_prepared
         return Questions("unlabeled", ("unlabeled", _share(config)), asked, grammar.within(known), self.work, keep)
 
-    def graphs(self, config: Config, known: Grammar) -> Iterator[Graph]:
+    def graphs(self, config: Config, known: Grammar) -> Iterator[AnyGraph]:
         """Of all the questions that have answers."""
         for examples in self.training(config, known):
             yield from examples.graphs()
@@ -73,7 +85,7 @@ class Corpus:
     def _mixed(self, config: MixConfig) -> tuple[Grammar, list[Example]]:
         def load() -> tuple[Grammar, list[Example]]:
             dataset = open_dataset(config.dataset, config.data)
-            return Grammar.of(dataset), _draw(dataset.load("train"), config.questions, 0)[0]
+            return Grammar.of(dataset), _draw(dataset.load(dataset.training_split), config.questions, 0)[0]
 
         return self.work.once(_source(config), load)
 
@@ -81,7 +93,7 @@ class Corpus:
         """The questions that keep their answers, and the rest. Nothing keeps the rest's answers."""
 
         def load() -> tuple[list[Example], list[Asked]]:
-            examples = self.dataset.load("train")
+            examples = self.dataset.load(self.dataset.training_split)
             kept, rest = _draw(examples, max(1, round(config.labeled_fraction * len(examples))), config.seed)
             return kept, [*(Asked(e.id, e.question, e.table) for e in rest), *self.dataset.unlabeled()]
 

@@ -8,6 +8,7 @@ from typing import TypeAlias, cast
 
 from executors.matching import Answer
 from executors.rewards import exact
+from executors.tables.database import Database
 from executors.tables.table import Table
 from nlprog.data.dataset import Example
 from nlprog.decoding.parser import Parser
@@ -15,14 +16,14 @@ from nlprog.encoding.inputs import Input
 from nlprog.encoding.tries import Prefix, Trie
 from nlprog.search.deletion import Deletion, empty_routes, without_named_rows
 from nlprog.search.exploration import SearchConfig, explore
-from nlprog.search.graph import Graph, Route
-from nlprog.search.linker import link_question
+from nlprog.search.graph import Route
+from nlprog.search.linker import AnyGraph, link_question, table_graph
 from nlprog.search.routes import Remembered, find_route
 from nlprog.support.plugins import code_digest
 from nlprog.support.progress import notice, progress
 from nlprog.training.judge import Judge
 from nlprog.training.problem import Problem
-from nlprog.training.questions import Questions, Rebuilt
+from nlprog.training.questions import Questions, Rebuilt, tables_in
 from nlprog.training.search_cache import SearchCache
 from nlprog.training.shared_work import SharedWork
 
@@ -95,7 +96,7 @@ class Examples(Questions[Example]):
         """Some of them, to be prepared in another process."""
         return type(self)(self.name, self._key, [self.items[i] for i in positions], self.grammar, SharedWork(), keep)
 
-    def _explore(self, graph: Graph, example: Example, config: SearchConfig) -> list[Route]:
+    def _explore(self, graph: AnyGraph, example: Example, config: SearchConfig) -> list[Route]:
         return explore(graph, example.answer, config)
 
     def _aspects(self) -> dict[str, Iterable[object]]:
@@ -106,7 +107,8 @@ class Examples(Questions[Example]):
         yield [code_digest(operator.function) for operator in self.grammar.operators if not operator.is_built_in]
         places: dict[Table, int] = {}
         yield from ((e.question, e.answer, places.setdefault(e.table, len(places))) for e in self.items)
-        for table in places:
+        yield from ((table.keys, table.captions) for table in places if isinstance(table, Database))
+        for table in tables_in(places):
             yield [
                 (c.name, c.cells, c.kind, c.traits and (c.traits, c.keys), c.body.bit_count()) for c in table.columns
             ]
@@ -120,22 +122,26 @@ class Deletions(Examples):
         graphs, random = source.graphs(), Random(0)
 
         def delete() -> list[Example]:
-            pairs = (pair for pair in zip(source.items, graphs, strict=True) if random.random() < share)
+            pairs = (
+                pair for pair in zip(source.items, map(table_graph, graphs), strict=True) if random.random() < share
+            )
             deletions = filter(None, starmap(without_named_rows, pairs))
             return [
-                deletion for deletion in deletions if empty_routes(link_question(deletion, source.grammar), deletion)
+                deletion
+                for deletion in deletions
+                if empty_routes(table_graph(link_question(deletion, source.grammar)), deletion)
             ]
 
         items = source._once(("deletions", share), delete)
         return cls(f"{source.name} deletions", (source._key, share), items, source.grammar, source._work, source.keep)
 
-    def _explore(self, graph: Graph, example: Example, config: SearchConfig) -> list[Route]:
-        return empty_routes(graph, cast(Deletion, example))
+    def _explore(self, graph: AnyGraph, example: Example, config: SearchConfig) -> list[Route]:
+        return empty_routes(table_graph(graph), cast(Deletion, example))
 
 
-def memory_of(graph: Graph, routes: Iterable[Route]) -> Memory:
+def memory_of(graph: AnyGraph, routes: Iterable[Route]) -> Memory:
     return [Remembered.of(graph, route) for route in routes]
 
 
-def rewarded(graph: Graph, routes: Iterable[Route], answer: Answer, judge: Judge) -> Memory:
+def rewarded(graph: AnyGraph, routes: Iterable[Route], answer: Answer, judge: Judge) -> Memory:
     return [Remembered.of(graph, route, reward) for route in routes if (reward := judge(graph, route, answer)) > 0]

@@ -6,7 +6,8 @@ from executors.errors import ProgramError
 from executors.language.interpreter import Executor, interpret
 from executors.matching import Answer
 from executors.rewards import REWARDS, Outcome, Reward, earned, exact
-from nlprog.search.graph import Graph, Route
+from nlprog.search.graph import Route
+from nlprog.search.linker import AnyGraph
 from nlprog.support.plugins import find_function
 from nlprog.training.config import Config
 
@@ -23,7 +24,7 @@ class Judge(NamedTuple):
 
         return cls(find_reward(config), DuckDBExecutor())
 
-    def __call__(self, graph: Graph, route: Route, answer: Answer) -> float:
+    def __call__(self, graph: AnyGraph, route: Route, answer: Answer) -> float:
         program = graph.program(route)
         try:
             denotation = self.executor(program, graph.table)

@@ -1,16 +1,16 @@
 """Questions made ready for a parser: linked, searched and tokenised, each once and only when needed."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Generic, TypeVar
 
+from executors.tables.database import Database
 from executors.tables.table import Table
 from nlprog.data.dataset import Asked
 from nlprog.decoding.parser import Parser
 from nlprog.encoding.inputs import Input
 from nlprog.search.grammar import Grammar
-from nlprog.search.graph import Graph
-from nlprog.search.linker import link_question
+from nlprog.search.linker import AnyGraph, link_question
 from nlprog.support.caches import forget_tables
 from nlprog.support.files import digest
 from nlprog.support.progress import progress
@@ -44,7 +44,7 @@ class Questions(Generic[A]):
         self._key, self._work = key, work
         self._indexed: OrderedDict[Table, None] = OrderedDict()
 
-    def graphs(self) -> Sequence[Graph]:
+    def graphs(self) -> Sequence[AnyGraph]:
         return self._each("graphs", "link", self._graph)
 
     def inputs(self, parser: Parser) -> Sequence[Input]:
@@ -62,7 +62,7 @@ class Questions(Generic[A]):
             "fingerprints", lambda: {f"{self.name} {key}": digest(it) for key, it in self._aspects().items()}
         )
 
-    def _graph(self, position: int) -> Graph:
+    def _graph(self, position: int) -> AnyGraph:
         if not self.keep:
             self._indexed[self.items[position].table] = None
             if len(self._indexed) > _INDEXED_TABLES:
@@ -72,7 +72,7 @@ class Questions(Generic[A]):
         return link_question(self.items[position], self.grammar)
 
     def _aspects(self) -> dict[str, Iterable[object]]:
-        columns = (column for table in dict.fromkeys(item.table for item in self.items) for column in table.columns)
+        columns = (column for table in tables_in(item.table for item in self.items) for column in table.columns)
         return {
             "questions": (item.question for item in self.items),
             "tables": ((column.name, column.cells) for column in columns),
@@ -85,3 +85,9 @@ class Questions(Generic[A]):
 
     def _once(self, key: Hashable, compute: Callable[[], T]) -> T:
         return self._work.once((self._key, self.grammar, key), compute, keep=self.keep)
+
+
+def tables_in(sources: Iterable[Table]) -> Iterator[Table]:
+    """Each table once, with a database's tables in its place."""
+    for source in dict.fromkeys(sources):
+        yield from source.tables.values() if isinstance(source, Database) else [source]

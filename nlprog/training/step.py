@@ -93,7 +93,7 @@ def used_operators(parser: Parser, problems: Sequence[Problem], rollout: Rollout
     used = np.zeros((len(problems), len(ids)), bool)
     for row, problem, best in zip(used, problems, rollout.memory.argmax(1).tolist(), strict=True):
         if problem.memory.programs:
-            row[[ids[problem.input.graph.moves[index].operator] for index in problem.memory.programs[best]]] = True
+            row[problem.input.features.arguments[list(problem.memory.programs[best]), 0]] = True
     return used
 
 

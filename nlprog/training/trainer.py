@@ -138,8 +138,8 @@ class Trainer:
         self._calibration = Calibration.fit(beams, predictions, list(map(Example.is_answered_by, examples, programs)))
         tables: dict[object, int] = {}
         self.verdicts = [
-            Verdict(e.id, tables.setdefault(e.table, len(tables)), self.corpus.dataset.is_right(e, program))
-            for e, program in zip(examples, programs, strict=True)
+            Verdict(e.id, tables.setdefault(e.table, len(tables)), is_right)
+            for e, is_right in zip(examples, self.corpus.dataset.verdicts(examples, programs), strict=True)
         ]
         return {f"dev/{name}": value for name, value in self.corpus.dataset.score("dev", examples, programs).items()}
 

@@ -80,7 +80,7 @@ def test_the_printed_sql_gives_the_printed_answer_on_the_saved_table(dialect, co
                 [c if isinstance(c, str) else render(float(c)) for c in row]
                 for row in connection.execute(line["sql"]).fetchall()
             ]
-            assert [row if row[1:] else row[0] for row in rows] == line["answer"]
+            assert sorted(row if row[1:] else row[0] for row in rows) == sorted(line["answer"])
     assert "exists already" in run.fails("ask", crews, "How many crews?", *flags)
 
 

@@ -1,7 +1,9 @@
 """On demand: python -m pytest -s tests/benchmarks"""
 
 import time
+from random import Random
 
+import duckdb
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,6 +16,9 @@ from nlprog.search.exploration import SearchConfig, explore
 from nlprog.search.grammar import Grammar
 from nlprog.search.linker import link_question
 from nlprog.support.process import long_lived
+from tests.engines import agrees
+from tests.generated_databases import random_database
+from tests.generated_programs import random_relational_program
 from tests.strategies import any_tables, random_program, same_result
 
 
@@ -62,3 +67,20 @@ def test_duckdb_agrees_on_100_000_generated_cases():
     print(f"\n{cases[0]:,} generated cases", *differing, sep="\n")
     assert differing == []
     assert cases[0] >= 100_000
+
+
+@pytest.mark.parametrize("part", range(10))
+def test_duckdb_agrees_on_100_000_relational_cases(part):
+    """Each part is 200 databases, with 50 programs on each. A database's seed gives the same cases again."""
+    duck, differing = DuckDBExecutor(), []
+    for seed in range(200 * part, 200 * (part + 1)):
+        random = Random(seed)
+        database = random_database(random)
+        for program in (random_relational_program(random, database) for _ in range(50)):
+            try:
+                if not agrees(duck(program, database), program, database):
+                    differing.append(f"seed {seed}: {program}")
+            except duckdb.Error as error:
+                differing.append(f"seed {seed}: {program}: {error}")
+    print(f"\n10,000 relational cases, {len(differing)} disagreements", *differing, sep="\n")
+    assert differing == []

@@ -1,5 +1,4 @@
 import datetime
-import os
 import re
 import sqlite3
 from contextlib import closing
@@ -17,6 +16,7 @@ from executors.sql import DIALECTS, DuckDBExecutor, Schema, to_sql
 from executors.sql.duck import denotation_of
 from executors.sql.export import save_database
 from executors.sql.translations import TRANSLATIONS
+from tests.engines import postgres_connection
 from tests.strategies import LITERALS, any_tables, random_program, same_result
 
 randoms = st.randoms(use_true_random=True)
@@ -29,14 +29,7 @@ def duck():
 
 @pytest.fixture(scope="module")
 def postgres():
-    address = os.environ.get("NLPROG_TEST_POSTGRES")
-    if not address:
-        pytest.skip("needs a PostgreSQL server; set NLPROG_TEST_POSTGRES to its connection string")
-    import psycopg
-
-    with psycopg.connect(address, autocommit=True, prepare_threshold=None) as connection:
-        connection.execute("SET search_path = pg_temp")
-        yield connection
+    yield from postgres_connection()
 
 
 def every_operator(random, table):
@@ -130,6 +123,24 @@ def test_exact_sums_are_the_same_to_the_last_digit(duck):
     ):
         assert duck(Program.parse(text), table) == interpret(Program.parse(text), table)
     assert interpret(Program.parse('sum("V")'), table) == (0.11,)
+
+
+def test_a_column_of_thirty_digits_does_not_round_the_fractions_beside_it(duck):
+    table = tidy_table(
+        [["K", "A", "B", "C"], ["x", "123456789012345678901234567890", "0.3", "0.1"], ["y", "", "", "0"]]
+    )
+    program = Program.parse("smallest_column()")
+    assert duck(program, table) == interpret(program, table) == ("C",)
+
+
+def test_sqlite_refuses_a_missing_column_and_does_not_take_its_name_for_text():
+    table = Table(["Team", "Founded"], [["Ajax", "May 3, 1900"]])
+    sql = to_sql(Program.parse('greater("Founded", date("1800-00-00")) | count()'), table, "sqlite")
+    with (
+        closing(sqlite3.connect(":memory:")) as connection,
+        pytest.raises(sqlite3.OperationalError, match="no such col"),
+    ):
+        connection.execute("CREATE TABLE data (Team, Founded)").execute(sql)
 
 
 def test_typed_columns_keep_their_types():

@@ -112,7 +112,7 @@ def _each(reduce: Callable[[list[Any]], Any], groups: Groups, column: Column, pl
 def _extreme(extreme: Callable[..., Any], groups: Groups, column: Column) -> Column:
     found = [extreme(keys, default=None) for keys in _filled(order_of(column), groups)]
     if column.kind is Kind.DATE:
-        return dates(found, has_times=bool(column.traits and column.traits.has_times))
+        return dates(found, column.traits)
     return (
         Computed(Kind.TEXT, found)
         if column.kind is Kind.TEXT

@@ -125,7 +125,7 @@ def _matching_text(test: Callable[[str, str], bool], column: Column, text: str) 
     if column.kind is Kind.NUMBER:
         raise ProgramError(f"{column.name} holds numbers, and not text")
     wanted = text.lower()
-    cells = (cell for cell in column.by_value.positions if cell is not None and test(cell.lower(), wanted))
+    cells = (cell for cell in set(column.values) if isinstance(cell, str) and test(cell.lower(), wanted))
     return column.by_value.any_of(cells)
 
 

@@ -10,6 +10,7 @@ from executors.tables.column import Column, Kind
 from executors.tables.derived import Computed, dates, numbers
 from executors.tables.traits import Traits
 from executors.values.numbers import denoise
+from executors.values.typed import Type
 from executors.values.types import Date, Moment
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -68,7 +69,8 @@ def year_month(column: Dated) -> Column:
 @function(Form.SCALAR, "the date of {0}")
 def date_of(column: Dated) -> Column:
     """The date without its time."""
-    return dates([None if _day_number(key) is None else Date(*key[:3]) for key in column.keys])
+    days = [None if _day_number(key) is None else Date(*key[:3]) for key in column.keys]
+    return dates(days, Traits(stored_as=Type.DATE))
 
 
 @function(Form.SCALAR, "the days from {0} to {1}")

@@ -53,19 +53,23 @@ def _compare(scope: Scope, one: Operand, sign: str, other: Operand) -> Node:
     elif one.kind is Kind.DATE and not {one.type, other.type} <= DATED:
         text = Calendar(scope.dialect).text
         sides = [without_midnight(text(side.key_sql) if side.type in DATED else side.key_sql) for side in (one, other)]
+    elif one.kind is Kind.DATE:
+        # In SQLite's text, a reader may have spelled midnight in one of them and not in the other.
+        may_differ = scope.dialect == "sqlite" and any(s.traits and s.type is Type.TIMESTAMP for s in (one, other))
+        sides = [without_midnight(side.date_sql) if may_differ else side.date_sql for side in (one, other)]
     node: Node = SIGNS[sign](*sides)
     return node
 
 
 def _has(scope: TableScope, children: str, *tests: Call) -> Node:
     own, linked = _links(scope, children, tests, only_filled=False)
-    return _row(own).isin(query=linked)
+    return _is_among(own, linked)
 
 
 def _has_no(scope: TableScope, children: str, *tests: Call) -> Node:
     """NOT IN passes nothing if its list holds a NULL. NOT EXISTS has no such trap, but is quadratic in SQLite."""
     own, linked = _links(scope, children, tests, only_filled=True)
-    return exp.or_(_row(own).isin(query=linked).not_(), *map(is_null, own))
+    return exp.or_(_is_among(own, linked).not_(), *map(is_null, own))
 
 
 def _links(
@@ -84,8 +88,9 @@ def _links(
     return [scope.joins.column((), name) for name in last.parent_columns], rows.select(*links)
 
 
-def _row(columns: list[Node]) -> Node:
-    return exp.Tuple(expressions=columns) if columns[1:] else columns[0]
+def _is_among(columns: list[Node], rows: exp.Select) -> Node:
+    copies = [column.copy() for column in columns]
+    return exp.In(this=exp.Tuple(expressions=copies) if copies[1:] else copies[0], query=rows.subquery())
 
 
 FUNCTION_TRANSLATIONS.update(

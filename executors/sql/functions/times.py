@@ -5,7 +5,7 @@ from functools import partial
 from sqlglot import exp
 
 from executors.language.functions import times
-from executors.sql.calendar import Calendar, quarter_of
+from executors.sql.calendar import Calendar
 from executors.sql.nodes import Node, constant, divide, substring
 from executors.sql.schema import DATED
 from executors.sql.scopes.scope import Aspect, Operand, Scope, no_words
@@ -17,21 +17,21 @@ _SLICES = {"year": (0, 4), "month": (5, 7), "day": (8, 10), "hour": (11, 13), "m
 
 def _part(unit: str, scope: Scope, column: Operand) -> Node:
     if column.type in DATED:
-        return Calendar(scope.dialect).part(unit, column.key_sql)
+        return Calendar(scope.dialect).part(unit, column.date_sql)
     return exp.Nullif(this=_digits(column.key_sql, unit), expression=exp.convert(0))
 
 
 def _quarter(scope: Scope, column: Operand) -> Node:
     if column.type in DATED:
-        return Calendar(scope.dialect).quarter(column.key_sql)
-    return quarter_of(_part("month", scope, column))
+        return Calendar(scope.dialect).quarter(column.date_sql)
+    return Calendar(scope.dialect).quarter_of(_part("month", scope, column))
 
 
 def _hour(scope: Scope, column: Operand) -> Node:
     if column.type not in DATED:
         return _digits(_with_time(column), "hour")
     needs_time = column.type is Type.DATE or not column.traits  # PostgreSQL finds no hour in a DATE.
-    moment = exp.cast(column.key_sql, "TIMESTAMP") if needs_time and scope.dialect == "postgres" else column.key_sql
+    moment = exp.cast(column.key_sql, "TIMESTAMP") if needs_time and scope.dialect == "postgres" else column.date_sql
     return Calendar(scope.dialect).part("hour", moment)
 
 
@@ -44,16 +44,16 @@ def _weekday(scope: Scope, aspect: Aspect, column: Operand) -> Node:
 
 def _year_month(scope: Scope, column: Operand) -> Node:
     if column.type in DATED:
-        return Calendar(scope.dialect).year_month(column.key_sql)
+        return Calendar(scope.dialect).year_month(column.date_sql)
     return exp.case().when(_knows(column, "year", "month"), substring(column.key_sql, 0, 7))
 
 
 def _year_quarter(scope: Scope, column: Operand) -> Node:
     if column.type in DATED:
-        year = Calendar(scope.dialect).year(column.key_sql)
+        year = Calendar(scope.dialect).year(column.date_sql)
     else:
         year = exp.case().when(_knows(column, "year"), substring(column.key_sql, 0, 4))
-    return _joined(_joined(year, constant("-Q")), _quarter(scope, column))
+    return _joined(_joined(year, constant("-Q")), exp.paren(_quarter(scope, column)))
 
 
 def _days_between(scope: Scope, start: Operand, end: Operand) -> Node:
@@ -62,7 +62,7 @@ def _days_between(scope: Scope, start: Operand, end: Operand) -> Node:
 
 def _hours_between(scope: Scope, start: Operand, end: Operand) -> Node:
     if start.type in DATED and end.type in DATED:
-        seconds = Calendar(scope.dialect).seconds_between(start.key_sql, end.key_sql)
+        seconds = Calendar(scope.dialect).seconds_between(start.date_sql, end.date_sql)
     else:
         seconds = _days_between(scope, start, end) * 86400.0 + (_seconds(end) - _seconds(start))
     return divide(seconds, exp.convert(3600))
@@ -71,7 +71,7 @@ def _hours_between(scope: Scope, start: Operand, end: Operand) -> Node:
 def _date(scope: Scope, column: Operand) -> Node:
     """As the engine's own date. It is NULL unless the cell names a day that exists."""
     if column.type in DATED:
-        return column.key_sql
+        return column.date_sql
     calendar, day = Calendar(scope.dialect), _digits(column.key_sql, "day")
     date = calendar.add_days(calendar.date_of(_joined(substring(column.key_sql, 0, 8), constant("01"))), day - 1)
     exists = calendar.part("day", date).eq(day)

@@ -1,9 +1,9 @@
 """What all scopes share: from an expression to its SQL."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from sqlglot import exp
 
@@ -52,6 +52,12 @@ class Operand(Gathered):
         return self.scope.node(self.expression, Aspect.KEY)
 
     @property
+    def date_sql(self) -> Node:
+        """The key, as the engine's date functions take it. The source may hold it as ISO text."""
+        is_typed = self.traits.stored_as is not Type.TEXT if self.traits else not self.scope.frame.database.is_stand_in
+        return self.key_sql if is_typed or self.scope.dialect == "sqlite" else exp.cast(self.key_sql, self.type.value)
+
+    @property
     def type(self) -> Type:
         return self.scope.type_of(self)
 
@@ -64,6 +70,7 @@ class Scope:
 
     def __init__(self, statement: Statement, frame: Frame) -> None:
         self.statement, self.frame, self.dialect = statement, frame, statement.dialect
+        self._calls: dict[tuple[Call, Aspect], Node] = {}
 
     def select(self, expressions: Sequence[Node], conditions: Sequence[Node]) -> exp.Select:
         raise NotImplementedError
@@ -98,21 +105,16 @@ class Scope:
             return constant(expression, self.frame.column(expression).places)
         if isinstance(expression, str):
             return self._named(expression, aspect)
-        arguments = self._inside(expression).bind(expression)
-        node: Node
-        if expression.function in ASPECT_TRANSLATIONS:
-            node = ASPECT_TRANSLATIONS[expression.function](self, aspect, *arguments)
-        elif aspect is Aspect.WORDS:
-            raise no_words(expression)
-        else:
-            node = FUNCTION_TRANSLATIONS[expression.function](self, *arguments)
-        return node
+        if aspect is Aspect.KEY and self.frame.column(expression).kind in (Kind.NUMBER, Kind.TEXT):
+            aspect = Aspect.VALUE
+        if (expression, aspect) not in self._calls:  # Or each mention of it might add CTEs of its own.
+            self._calls[expression, aspect] = self._called(expression, aspect)
+        return self._calls[expression, aspect].copy()
 
     def condition(self, condition: Call) -> Node:
         arguments = self.bind(condition)
         if condition.function in FUNCTION_TRANSLATIONS:
-            node: Node = FUNCTION_TRANSLATIONS[condition.function](self, *arguments)
-            return node
+            return cast(Node, FUNCTION_TRANSLATIONS[condition.function](self, *arguments))
         return exp.and_(*translation_of(OPERATORS[condition.name])(self.all_rows(), *arguments).conditions)
 
     def bind(self, call: Call) -> list[Any]:
@@ -125,6 +127,14 @@ class Scope:
 
     def all_rows(self) -> "FrameQuery":
         return FrameQuery(self.frame, self)
+
+    def _called(self, call: Call, aspect: Aspect) -> Node:
+        arguments = self._inside(call).bind(call)
+        if call.function in ASPECT_TRANSLATIONS:
+            return cast(Node, ASPECT_TRANSLATIONS[call.function](self, aspect, *arguments))
+        if aspect is Aspect.WORDS:
+            raise no_words(call)
+        return cast(Node, FUNCTION_TRANSLATIONS[call.function](self, *arguments))
 
     def _named(self, name: str, aspect: Aspect) -> Node:
         raise NotImplementedError
@@ -165,9 +175,6 @@ class FrameQuery(Query):
 
     def group_order(self, column: Column) -> exp.Ordered:
         return super().group_order(column) if self.order else ascending(self.schema.value(column))
-
-    def unordered(self) -> "FrameQuery":
-        return replace(self, order=())
 
     @property
     def statement(self) -> Statement:

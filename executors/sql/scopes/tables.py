@@ -10,7 +10,7 @@ from executors.sql.calendar import Calendar
 from executors.sql.nodes import Node, constant
 from executors.sql.schema import DATED
 from executors.sql.scopes.joins import Path
-from executors.sql.scopes.scope import Aspect, Scope, no_words
+from executors.sql.scopes.scope import Aspect, Operand, Scope, no_words
 from executors.sql.scopes.statement import Statement
 from executors.tables.column import Column, Kind
 from executors.tables.parts import Part
@@ -36,7 +36,7 @@ class TableScope(Scope):
         path, column, (whole, part) = self._resolve(name)
         schema = self.joins.schema(path)
         if part in (Part.YEAR, Part.MONTH, Part.DAY) and schema.type_of(whole) in DATED and aspect is not Aspect.WORDS:
-            return self.joins.qualified(path, self._date_part(schema.value(whole), part))
+            return self._date_part(Operand(self, self.statement.database.name_of(path, whole.name)).date_sql, part)
         if not schema.holds(column):
             raise ProgramError(f"SQL cannot read {name!r}, a part of a cell, from a database's own table")
         if aspect is Aspect.WORDS:
@@ -45,6 +45,8 @@ class TableScope(Scope):
             return self.joins.qualified(path, schema.words(column))
         is_own_key = column.kind is Kind.TEXT or schema.type_of(column) in DATED
         node = schema.value(column) if aspect is Aspect.VALUE or is_own_key else schema.key(column)
+        if aspect is Aspect.KEY and (written := schema.date_format(column)) and not written.is_iso:
+            node = Calendar(self.dialect).parsed(node, written.type)
         return self.joins.qualified(path, node)
 
     def _resolve(self, name: str) -> tuple[Path, Column, tuple[Column, Part | None]]:

@@ -1,0 +1,37 @@
+"""What "since" means: the day or the year that it names is included."""
+
+from dataclasses import replace
+
+from executors.language.operators.filters import at_least, equals, greater
+from executors.language.operators.selections import more_than
+from executors.language.program import Program, Step
+from executors.values.text import MONTHS
+from nlprog.encoding.candidates import Candidate
+from nlprog.search.move import Move
+
+_FILLERS = frozenset("the start beginning of year month day season".split())
+
+
+def including_since(program: Program, candidate: Candidate) -> Program:
+    """`program` is the candidate's, perhaps with other literals. The policy often reads "since" as "after"."""
+    tokens = [token.lower() for token in candidate.graph.question.tokens]
+    steps: list[Step] = []
+    is_waiting = False
+    for step, move in zip(program.steps, candidate.moves, strict=True):
+        if is_waiting and step.operator is more_than and step.columns == steps[-1].columns:
+            steps[-1] = replace(steps[-1], name=at_least.name)
+        elif step.operator is greater and _follows_since(move, tokens):
+            steps.append(replace(step, name=at_least.name))
+        else:
+            steps.append(step)
+        is_bound = step.operator is equals and isinstance(step.literals[0], float | tuple)
+        is_waiting = is_bound and _follows_since(move, tokens)
+    return Program(tuple(steps))
+
+
+def _follows_since(move: Move, tokens: list[str]) -> bool:
+    """As in "since the start of 2020" or "since March 2020", where the move may read only the year."""
+    before = tokens[: move.spans[0].start] if move.spans else []
+    while before and (before[-1] in _FILLERS or before[-1] in MONTHS or before[-1] == "," or before[-1].isdigit()):
+        before.pop()
+    return before[-1:] == ["since"]

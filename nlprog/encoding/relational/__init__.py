@@ -1,0 +1,1 @@
+"""Questions about databases, and their sketches, as the arrays that a policy reads."""

@@ -1,0 +1,121 @@
+"""What a database offers any question: its tables and columns by their plain names, and the ways to join them."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from executors.tables.column import Column
+from executors.tables.database import Database, Key
+from executors.values.text import words
+from nlprog.linking.question import STOP_WORDS
+from nlprog.support.caches import table_cache
+
+MAX_PATH = 4
+"""Keys in a row."""
+_WORD_BREAK = re.compile(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{2})(?=\d)")
+_NAMING = frozenset(words("name title"))
+
+
+class Purpose(IntEnum):
+    """What an item is for. A stored model knows these names: never rename one."""
+
+    TABLE = 0
+    PLAIN = 1
+    NAME = 2
+    """A column that says what its rows are called."""
+    IDENTITY = 3
+    """A column that a key points to."""
+    REFERENCE = 4
+    """A column of a key."""
+
+
+class Item(NamedTuple):
+    """A table, or one of its columns."""
+
+    table: int
+    column: Column | None
+    caption: str
+    words: tuple[str, ...]
+    """The caption's, folded."""
+    purpose: Purpose
+    repeats: bool = False
+
+
+class Join(NamedTuple):
+    """A table to start from, and one way to each table that its keys lead to."""
+
+    root: int
+    paths: dict[int, tuple[Key, ...]]
+    reach: int
+    """The tables of `paths`, as bits."""
+    via: Key | None
+    """The key that it takes, where the root's usual join takes another."""
+
+
+class Catalog:
+    def __init__(self, database: Database) -> None:
+        self.database, self.tables = database, list(database.tables)
+        self.positions = {name: position for position, name in enumerate(self.tables)}
+        self.items = [item for name in self.tables for item in self._items(name)]
+        """Each table, and then its columns."""
+        self.usual_joins = [self._join(root, None) for root in range(len(self.tables))]
+        self.joins = [join for usual in self.usual_joins for join in (usual, *self._other_joins(usual))]
+        self.neighbours = [0] * len(self.tables)
+        """For each table, those that a key joins to it, as bits."""
+        for key in database.keys:
+            child, parent = self.positions[key.child], self.positions[key.parent]
+            self.neighbours[child] |= 1 << parent
+            self.neighbours[parent] |= 1 << child
+
+    @staticmethod
+    @table_cache(1 << 10)
+    def of(database: Database) -> "Catalog":
+        return Catalog(database)
+
+    def keys_used(self, join: Join, tables: int) -> frozenset[Key]:
+        """Those on the way to some tables, which are given as bits."""
+        return frozenset(key for table, path in join.paths.items() if tables >> table & 1 for key in path)
+
+    def _items(self, name: str) -> Iterator[Item]:
+        database, table = self.database, self.positions[name]
+        references = {column for key in database.keys if key.child == name for column in key.columns}
+        identities = {column for key in database.keys if key.parent == name for column in key.parent_columns}
+        caption = database.captions.get((name, "")) or plain_name(name)
+        yield Item(table, None, caption, _content(caption), Purpose.TABLE)
+        for column in database.tables[name].columns:
+            caption = database.captions.get((name, column.name)) or plain_name(column.name)
+            purpose = Purpose.PLAIN if _NAMING.isdisjoint(words(caption)) else Purpose.NAME
+            if column.name in identities or column.name in references:
+                purpose = Purpose.IDENTITY if column.name in identities else Purpose.REFERENCE
+            filled = [value for value in column.values if value is not None]
+            yield Item(table, column, caption, _content(caption), purpose, len(set(filled)) < len(filled))
+
+    def _join(self, root: int, via: Key | None) -> Join:
+        """The shortest way to each table, but that the parent of `via` is reached only by it."""
+        paths: dict[int, tuple[Key, ...]] = {root: ()}
+        for table in (queue := [root]):
+            for key in self.database.keys:
+                parent = self.positions[key.parent]
+                is_open = not via or key == via or key.parent != via.parent
+                if key.child == self.tables[table] and parent not in paths and is_open and len(paths[table]) < MAX_PATH:
+                    paths[parent] = (*paths[table], key)
+                    queue.append(parent)
+        return Join(root, paths, sum(1 << table for table in paths), via)
+
+    def _other_joins(self, usual: Join) -> Iterator[Join]:
+        taken = self.keys_used(usual, usual.reach)
+        for key in self.database.keys:
+            to_child = usual.paths.get(self.positions[key.child])
+            if key not in taken and to_child is not None and len(to_child) < 2:
+                join = self._join(usual.root, key)
+                if key in self.keys_used(join, join.reach):
+                    yield join
+
+
+def plain_name(name: str) -> str:
+    return " ".join(_WORD_BREAK.sub(" ", name).split()).lower() or name
+
+
+def _content(caption: str) -> tuple[str, ...]:
+    return tuple(word for word in words(caption) if word not in STOP_WORDS) or words(caption)

@@ -1,0 +1,123 @@
+"""Which spans of a question could be a filter's value in a database, and on which column."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from executors.tables.column import Column, Kind
+from executors.values.types import Phrase
+from nlprog.linking.catalog import Item, Purpose
+from nlprog.linking.links import Link, LinkKind, Quantity, aliases_in, text_matches, value_links
+from nlprog.linking.names import Naming, Strength
+from nlprog.linking.question import STOP_WORDS, Question, Span
+
+_MAX_TEXT_LINKS = 24
+_MAX_GUESSES = 6
+"""Columns tried for a value that is in no cell."""
+_QUOTED = re.compile(r"""(?<!\w)(?:["“]([^"“”]{1,80})["”]|['‘`]([^'‘’]{1,80})['’])(?!\w)""")
+_PIECE = re.compile(
+    r"(?i)\b(?:letters?|substring|word|string|prefix|character|contain(?:s|ing)?|(?:start|begin|end)\w* (?:with|in))"
+    r"(?: (?:the|an?|letter|substring|word|string|character)(?= \w))* (\w+)"
+)
+_FLAGS = dict.fromkeys(("yes", "y", "t", "true", "1"), True) | dict.fromkeys(("no", "n", "f", "false", "0"), False)
+
+
+def link_values(
+    question: Question, mentioned: list[Quantity], items: Sequence[Item], namings: Sequence[Naming]
+) -> list[Link]:
+    """A link's `column` is a position in `items`. A `Phrase` stands for characters that a cell may hold."""
+    columns = [(i, item.column) for i, item in enumerate(items) if item.column]
+    aliases, pieces = list(aliases_in(question)), list(_pieces(question))
+    values = [link for i, column in columns for link in value_links(mentioned, i, column)]
+    texts = [link for i, column in columns for link in _text_links(question, i, column, aliases)]
+    texts = _without_weaker(texts, namings)
+    texts.sort(key=lambda link: (link.kind, link.span.start - link.span.end, -namings[link.column].strength))
+    links = texts[:_MAX_TEXT_LINKS] + values
+    links += [link for i, column in columns for link in _flag_links(i, column, namings[i])]
+
+    def likeliest(candidates: list[Link]) -> list[Link]:
+        def promise(link: Link) -> tuple[object, ...]:
+            return bool(link.rows), namings[link.column].strength, items[link.column].purpose is Purpose.NAME
+
+        return sorted(candidates, key=promise, reverse=True)[:_MAX_GUESSES]
+
+    worded = [(i, column) for i, column in columns if column.kind is not Kind.NUMBER]
+    for span, text in pieces:
+        links += likeliest([_piece_link(span, text, i, column) for i, column in worded])
+    quoted = sum(span.bits for span in {span for span, _ in pieces})
+    for span, text in [*pieces, *_names(question, namings, quoted)]:
+        if not any(link.kind <= LinkKind.EQUAL_VALUE and link.span.bits & span.bits for link in links):
+            links += likeliest([Link(LinkKind.UNKNOWN, span, i, text, 0) for i, column in worded])
+    return list(dict.fromkeys(links))
+
+
+def is_affirmative(value: object) -> bool | None:
+    """Whether a flag's value says yes; None if it is no such value."""
+    return _FLAGS.get(str(value).lower().removesuffix(".0"))
+
+
+def _text_links(question: Question, position: int, column: Column, aliases: list[tuple[Span, str]]) -> Iterator[Link]:
+    if column.kind is not Kind.TEXT and (column.kind is not Kind.MEASURE or not column.traits):
+        return
+    for kind, span, literal in text_matches(question, column, aliases):
+        if isinstance(literal, str):
+            is_alias = kind is LinkKind.SIMILAR_WORD and (span, literal) in aliases
+            yield Link(LinkKind.CELL if is_alias else kind, span, position, literal, column.by_value[literal])
+        is_part = kind in (LinkKind.PHRASE, LinkKind.WORD)
+        if is_part and (piece := _piece_link(span, question.text_of(span), position, column)).rows:
+            yield piece._replace(kind=kind)
+
+
+def _without_weaker(links: list[Link], namings: Sequence[Naming]) -> list[Link]:
+    """A whole cell shuts out shorter or looser matches of its words. So does the name of a table or a column."""
+    cells = {link.span.bits for link in links if link.kind <= LinkKind.CELL}
+    names = 0
+    for naming in namings:
+        names |= naming.tokens if naming.strength >= Strength.SHADOWED else 0
+
+    def is_weaker(link: Link) -> bool:
+        bits, is_loose = link.span.bits, link.kind > LinkKind.CELL
+        if is_loose and link.kind is not LinkKind.STOP_WORD and bits & names == bits:
+            return True
+        return is_loose and not namings[link.column].strength and any(bits & cell == bits for cell in cells)
+
+    return [link for link in links if not is_weaker(link)]
+
+
+def _flag_links(position: int, column: Column, naming: Naming) -> Iterator[Link]:
+    """A column of yes and no is asked about by its name alone."""
+    if naming.strength and len(column.by_value.positions) <= 3:
+        values, start = column.by_value.ascending, naming.positions[0]
+        if all(is_affirmative(value) is not None for value in values):
+            span = Span(start, start + 1)
+            yield from (Link(LinkKind.SPELLED_VALUE, span, position, v, column.by_value[v]) for v in values)
+
+
+def _pieces(question: Question) -> Iterator[tuple[Span, str]]:
+    """Text in quotes, or else after such words as "the letter" or "starts with"."""
+    for match in list(_QUOTED.finditer(question.text)) or _PIECE.finditer(question.text):
+        group = match.lastindex or 0
+        text = match[group].strip().strip("%")
+        if text and "\0" not in text and (match.re is _QUOTED or len(text) == 1 or text.lower() not in STOP_WORDS):
+            start = match.start(group) + match[group].index(text)
+            yield question.span_at(start, start + len(text)), text
+
+
+def _piece_link(span: Span, text: str, position: int, column: Column) -> Link:
+    lowered = text.lower()
+    rows = column.by_value.any_of(cell for cell in column.by_value.ascending if lowered in cell.lower())
+    return Link(LinkKind.PHRASE if rows else LinkKind.UNKNOWN, span, position, Phrase(text), rows)
+
+
+def _names(question: Question, namings: Sequence[Naming], taken: int) -> Iterator[tuple[Span, str]]:
+    """Runs of capitalised words that start no sentence, and that are not all names of tables or columns."""
+    known = 0
+    for naming in namings:
+        known |= naming.tokens
+    tokens, start = [*question.tokens, "."], None
+    for i, token in enumerate(tokens):
+        if token[0].isupper() and i and tokens[i - 1] not in ".?!" and token != "I" and not taken >> i & 1:
+            start = i if start is None else start
+        elif start is not None:
+            if (span := Span(start, i)).bits & ~known:
+                yield span, question.text_of(span)
+            start = None

@@ -1,0 +1,1 @@
+"""Questions about databases. A policy sketches a query a small choice at a time, and a program is built from that."""

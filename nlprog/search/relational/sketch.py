@@ -1,0 +1,129 @@
+"""A sketch: the choices made so far about a query."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from executors.language.expression import Form
+from executors.language.functions import aggregates
+from executors.language.literals import print_literal
+from executors.tables.rows import Rows
+from executors.values.types import Literal
+from nlprog.linking.catalog import Item, Join
+from nlprog.linking.links import LinkKind
+from nlprog.linking.question import Span
+from nlprog.search.relational.actions import BOTH, BUT_NOT, HAS, HAS_NO, NEVER, Action, Slot
+
+NO_ITEM = -1
+
+
+class Choice(NamedTuple):
+    """An action with its arguments: one move of a `SketchGraph`."""
+
+    id: int
+    """Its position among the graph's moves."""
+    action: Action
+    position: int = NO_ITEM
+    """Of its column or table, among the graph's items."""
+    item: Item | None = None
+    literals: tuple[Literal, ...] = ()
+    spans: tuple[Span, ...] = ()
+    span_bits: int = 0
+    link_kind: LinkKind | None = None
+    passing: Rows | None = None
+    """The rows of its own table that a filter lets through."""
+    join: Join | None = None
+
+    @property
+    def table_bit(self) -> int:
+        return 1 << self.item.table if self.item else 0
+
+    @property
+    def aggregates(self) -> bool:
+        return self.action.slot is not Slot.USE and bool((f := self.action.function) and f.form is Form.AGGREGATE)
+
+    def text(self, tables: list[str]) -> str:
+        """What a checkpoint knows it by."""
+        names = [tables[self.item.table]] if self.item else []
+        names += [self.item.column.name] if self.item and self.item.column else []
+        names += [str(self.join.via)] if self.join and self.join.via else []
+        return f"{self.action.name}({', '.join(map(print_literal, (*names, *self.literals)))})"
+
+
+class Sketch(NamedTuple):
+    slot: Slot = Slot.SHOW
+    """Of the last choice."""
+    shown: tuple[Choice, ...] = ()
+    conditions: tuple[tuple[Choice, ...], ...] = ()
+    """All must hold, and each does if any of its filters passes."""
+    scope: Choice | None = None
+    uses: tuple[tuple[Choice, Choice], ...] = ()
+    """Each a measure and its use."""
+    measure: Choice | None = None
+    """One that awaits its use."""
+    key: Choice | None = None
+    distinct: bool = False
+    tables: int = 0
+    """Those that it reads, as bits."""
+    used_tokens: int = 0
+
+    def then(self, choice: Choice) -> "Sketch":
+        """Any choice but the last."""
+        _, shown, conditions, scope, uses, measure, key, distinct, tables, used_tokens = self
+        match slot := choice.action.slot:
+            case Slot.SHOW:
+                shown = (*shown, choice)
+            case Slot.FILTER:
+                conditions = (*conditions, (choice,))
+            case Slot.OR:
+                conditions = (*conditions[:-2], conditions[-2] + conditions[-1])
+            case Slot.SCOPE:
+                scope = choice
+            case Slot.BY:
+                measure = choice
+            case Slot.USE if measure:
+                uses, measure = (*uses, (measure, choice)), None
+            case Slot.GROUP:
+                key = choice
+            case Slot.DISTINCT:
+                distinct = True
+        tables, used_tokens = tables | choice.table_bit, used_tokens | choice.span_bits
+        return Sketch(slot, shown, conditions, scope, uses, measure, key, distinct, tables, used_tokens)
+
+    @property
+    def filters(self) -> list[Choice]:
+        return [choice for condition in self.conditions for choice in condition]
+
+    @property
+    def measures(self) -> list[Choice]:
+        """What is shown, and what is put to use."""
+        return [*self.shown, *(measure for measure, _ in self.uses), *filter(None, [self.measure])]
+
+    @property
+    def aggregates(self) -> bool:
+        return any(choice.aggregates for choice in self.measures)
+
+    @property
+    def owner(self) -> int | None:
+        """The table whose rows have, or have no, rows that pass the filters."""
+        scope = self.scope
+        return scope.item.table if scope and scope.item and scope.action in (HAS, HAS_NO) else None
+
+    @property
+    def is_about_values(self) -> bool:
+        """Whether the filters are about all the rows that have each shown value, as in INTERSECT and EXCEPT."""
+        return bool(self.scope and self.scope.action in (BOTH, BUT_NOT, NEVER))
+
+    @property
+    def compares_with_filtered_rows(self) -> bool:
+        """Whether the filters pick out the rows to compare with, as in "older than Ann"."""
+        return any(reads_filters(use.action) for _, use in self.uses)
+
+    def choices(self) -> Iterator[Choice]:
+        """Those that have a column or a table."""
+        yield from (
+            choice for choice in (*self.measures, *self.filters, self.scope, self.key) if choice and choice.item
+        )
+
+
+def reads_filters(use: Action) -> bool:
+    return bool(use.sign) and use.function is not aggregates.average

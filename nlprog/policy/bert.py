@@ -1,4 +1,4 @@
-"""BERT's forward pass, on the weights of Hugging Face's. Importing theirs takes longer than answering a question."""
+"""BERT's forward pass, on the weights of Hugging Face's. Theirs is slow to import, and to train on a CPU."""
 
 from types import SimpleNamespace
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+from nlprog.policy.layers import attention
 
 
 def is_plain_bert(shape: dict[str, Any]) -> bool:
@@ -67,10 +69,10 @@ class _Layer(nn.Module):
         self.output = _Residual(config, config.intermediate_size)
 
     def forward(self, states: Tensor, mask: Tensor) -> Any:
-        heads = (
+        queries, keys, values = (
             project(states).unflatten(2, (self.heads, -1)).transpose(1, 2)
             for project in self.attention["self"].values()
         )
-        attended = functional.scaled_dot_product_attention(*heads, attn_mask=mask)  # type: ignore[misc]
+        attended = attention(queries, keys, values, mask)
         states = self.attention.output(attended.transpose(1, 2).flatten(2), states)
         return self.output(functional.gelu(self.intermediate.dense(states)), states)

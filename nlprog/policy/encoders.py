@@ -49,9 +49,9 @@ def pretrained_encoder(config: PolicyConfig) -> tuple[Any, Tokenizer]:
     return _adapted(encoder, config), tokenizer.backend_tokenizer
 
 
-def empty_encoder(shape: dict[str, Any], config: PolicyConfig, *, quick: bool) -> Any:
-    """With `quick`, a plain BERT is built without Transformers. Its results may differ in their last bits."""
-    if quick and is_plain_bert(shape):
+def empty_encoder(shape: dict[str, Any], config: PolicyConfig) -> Any:
+    """A plain BERT is built without Transformers."""
+    if is_plain_bert(shape):
         return _adapted(Bert(shape), config)
     import transformers
 
@@ -102,5 +102,10 @@ def _adapted(encoder: Any, config: PolicyConfig) -> Any:
     """Without its pooler and, if it is pretrained, with its word embeddings frozen."""
     if hasattr(encoder, "pooler"):
         encoder.pooler = None
+    if not isinstance(encoder, Bert) and is_plain_bert(shape := encoder.config.to_dict()):
+        weights = encoder.state_dict()
+        with torch.device("meta"):
+            encoder = Bert(shape)
+        encoder.load_state_dict(weights, assign=True)
     encoder.get_input_embeddings().requires_grad_(not config.encoder)
     return encoder

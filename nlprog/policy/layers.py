@@ -26,6 +26,14 @@ class Grid:
         return padded.flatten(0, 1).index_select(0, self.cells)
 
 
+def attention(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
+    """On a CPU, the fused kernel's backward pass is four times as fast in float32 as in bfloat16."""
+    if not (queries.is_cpu and queries.requires_grad):
+        return functional.scaled_dot_product_attention(queries, keys, values, mask)
+    with torch.autocast("cpu", enabled=False):
+        return functional.scaled_dot_product_attention(queries.float(), keys.float(), values.float(), mask)
+
+
 class Attend(nn.Module):
     """A decoder layer: prefixes attend to their own question's tokens."""
 
@@ -36,14 +44,14 @@ class Attend(nn.Module):
         self.out = nn.Linear(width, width)
         self.feed = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width))
 
-    def project(self, tokens: Tensor) -> Tensor:
-        """[2, questions, heads, tokens, width / heads]: keys and values, which every pass over a batch shares."""
-        keys_values: Tensor = self.keys_values(tokens)
-        return torch.unflatten(keys_values, 2, (2, HEADS, -1)).permute(2, 0, 3, 1, 4)
+    def project(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        """[questions, heads, tokens, width / heads]: keys and values, which every pass over a batch shares."""
+        keys, values = self.keys_values(tokens).unflatten(2, (2, HEADS, -1)).permute(2, 0, 3, 1, 4)
+        return keys, values
 
-    def forward(self, states: Tensor, grid: Grid, keys_values: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, states: Tensor, grid: Grid, keys_values: tuple[Tensor, Tensor], mask: Tensor) -> Tensor:
         queries = grid.spread(self.query(states)).unflatten(2, (HEADS, -1)).transpose(1, 2)
-        attended = functional.scaled_dot_product_attention(queries, keys_values[0], keys_values[1], attn_mask=mask)
+        attended = attention(queries, *keys_values, mask)
         states = states + self.out(grid.gather(attended.transpose(1, 2).flatten(2)))
         fed: Tensor = states + self.feed(states)
         return fed

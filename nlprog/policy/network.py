@@ -52,8 +52,8 @@ class Reading(NamedTuple):
     """[questions, tokens, width]"""
     summary: Tensor
     """[questions, width]"""
-    keys_values: list[Tensor]
-    """Per decoder layer, [2, questions, heads, tokens, width / heads]"""
+    keys_values: list[tuple[Tensor, Tensor]]
+    """Per decoder layer, each [questions, heads, tokens, width / heads]"""
     mask: Tensor
     """[questions, 1, 1, tokens]"""
     arguments: Tensor

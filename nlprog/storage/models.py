@@ -52,7 +52,7 @@ def load_parser(path: Path, to_learn: Grammar | None = None) -> Parser:
         check_format(description["format"], FORMAT)
         description = upgrade_model(description) | {"tokenizer": (folder / "tokenizer.json").read_text("utf-8")}
         grammar = grammar_in(description)
-        parser = build_parser(description, grammar.including(to_learn) if to_learn else grammar, quick=True)
+        parser = build_parser(description, grammar.including(to_learn) if to_learn else grammar)
         renaming = Renaming(NAMED_WEIGHTS, description["layout"], parser.policy.row_names)
         parser.policy.load_state_dict(renaming(load_weights(folder / "model.safetensors")))
     parser.policy.eval()
@@ -77,11 +77,11 @@ def grammar_in(description: dict[str, Any]) -> Grammar:
     return msgspec.convert(description["grammar"], StoredGrammar).resolve()
 
 
-def build_parser(network: dict[str, Any], grammar: Grammar, *, quick: bool) -> Parser:
+def build_parser(network: dict[str, Any], grammar: Grammar) -> Parser:
     """A parser that awaits its weights."""
     config = msgspec.convert(network["policy"], PolicyConfig)
     encoder, tokenizer = (
-        empty_encoder(network["encoder"], config, quick=quick),
+        empty_encoder(network["encoder"], config),
         Tokenizer.from_str(network["tokenizer"]),
     )
     words, rows = tokenizer.get_vocab_size(), encoder.get_input_embeddings().num_embeddings

@@ -25,13 +25,13 @@ def starting_parser(config: Config, corpus: Corpus, checkpoint: Checkpoint | Non
         with loading("the checkpoint"):
             grammar = grammar_in(checkpoint)
             if checkpoint["network"]:
-                return build_parser(json.loads(checkpoint["network"]), grammar, quick=bool(config.init))
+                return build_parser(json.loads(checkpoint["network"]), grammar)
     grammar = grammar or corpus.grammar(config)
     if not config.init:
         return Parser.untrained(config.policy, grammar, corpus.graphs(config, grammar))
     parser = load_parser(Path(config.init), to_learn=grammar)
     if checkpoint:
-        return build_parser(describe_network(parser), grammar, quick=True)
+        return build_parser(describe_network(parser), grammar)
     if not config.train.rerank_epochs:
         parser.policy.reranker.silence()  # Its corrections were for the policy as it was.
     return parser

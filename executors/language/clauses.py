@@ -80,13 +80,13 @@ def sort(place: Place, first: Unevaluated, *others: Unevaluated) -> Place:
     return Place.whole(Sorted(*place, list(map(direction_of, (first, *others)))))
 
 
-@_clause("keep the {1} rows with the highest {0}{more: for each | and }")
+@_clause("keep the {1:rows} with the highest {0}{more: for each | and }")
 def top_per(place: Place, column: Unevaluated, n: Cardinal, *keys: Unevaluated) -> Place:
     """For each combination of the keys, the n rows with the largest values, and any that tie with the last of them."""
     return _leaders(place, column, int(n), keys, descends=True)
 
 
-@_clause("keep the {1} rows with the lowest {0}{more: for each | and }")
+@_clause("keep the {1:rows} with the lowest {0}{more: for each | and }")
 def bottom_per(place: Place, column: Unevaluated, n: Cardinal, *keys: Unevaluated) -> Place:
     """The same, with the smallest values."""
     return _leaders(place, column, int(n), keys, descends=False)

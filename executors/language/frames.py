@@ -6,7 +6,7 @@ from typing import Any
 
 from executors.errors import ProgramError
 from executors.language.expression import Argument, Call, Expression, Form, Passing, kinds_of, print_argument
-from executors.language.multiplying import WEIGHTED, multiplied, summed_columns
+from executors.language.multiplying import WEIGHTED, multiplied, terms_of
 from executors.tables.column import Column, Kind, kinds_taking
 from executors.tables.database import Database, Key
 from executors.tables.derived import Computed, Gathered, Positions, all_rows, in_order, numbers, order_of, take
@@ -57,7 +57,7 @@ class Frame(Table):
         return [self._bound(argument, type_, call) for argument, type_ in zip(call.arguments, types, strict=True)]
 
     def repeats_a_parent(self, expression: Argument, groups: Sequence[Sequence[int]]) -> bool:
-        """Whether the expression is all from across keys, and one of the groups reads the same row there twice."""
+        """Whether a term of the expression is all from across keys, and a group reads the same row there twice."""
         return False
 
     def _bound(self, argument: Any, type_: Any, call: Call) -> Any:
@@ -117,12 +117,15 @@ class Scan(Frame):
         return self._reached[path]
 
     def repeats_a_parent(self, expression: Argument, groups: Sequence[Sequence[int]]) -> bool:
-        paths = [self.database.resolve(self.name, name)[0] for name in summed_columns(expression)]
-        if not paths or not all(paths):
-            return False
-        filled, parents = self.column(expression).keys, [self.reached(path) for path in set(paths)]  # type: ignore[arg-type]
-        read = ([tuple(rows[i] for rows in parents) for i in group if filled[i] is not None] for group in groups)
-        return any(len(set(rows)) < len(rows) for rows in read)
+        for term in terms_of(expression):
+            paths = {self.database.resolve(self.name, name)[0] for name in term}
+            if not all(paths):
+                continue
+            filled, parents = self.column(expression).keys, list(map(self.reached, paths))  # type: ignore[arg-type]
+            read = ([tuple(rows[i] for rows in parents) for i in group if filled[i] is not None] for group in groups)
+            if any(len(set(rows)) < len(rows) for rows in read):
+                return True
+        return False
 
     def _named(self, name: str) -> Column:
         path, own_name = self.database.resolve(self.name, name)
@@ -172,8 +175,9 @@ class Grouped(Frame):
         raise ProgramError(f"{name!r} has no one value in a group: group by it too, or take an aggregate of it")
 
     def _aggregate(self, call: Call) -> Column:
-        if call.name in WEIGHTED and self.parent.repeats_a_parent(call.arguments[0], self.groups):
-            raise ProgramError(multiplied(call.arguments[0]))
+        for argument in call.arguments:
+            if call.name in WEIGHTED and self.parent.repeats_a_parent(argument, self.groups):
+                raise ProgramError(multiplied(argument))
         column: Column = call.function.run(self.groups, *self.parent.bind(call))
         column.name = call.text
         return column

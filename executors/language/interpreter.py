@@ -87,6 +87,8 @@ def _refuse_multiplied(output: Step, place: Place) -> None:
     frame, rows = place
     if output.operator.exact or output.operator.needs_two_figures:
         return
+    if output.operator.reads_every_row:
+        rows = frame.body
     keys = [operand for operand, kinds in zip(output.operands, output.kinds, strict=True) if Kind.TEXT in kinds]
     for operand in output.operands:
         if operand not in keys and frame.repeats_a_parent(operand, Grouped(frame, rows, keys).groups):

@@ -21,6 +21,8 @@ class _SpokenValue:
 
     def __format__(self, word: str) -> str:
         literal = self._literal
+        if word == "rows":
+            return "row" if literal == 1 else f"{spoken(literal)} rows"
         if word in ("name", "sign"):
             return str(literal) if word == "name" else COMPARISONS.get(str(literal), (None, str(literal)))[1]
         text = f'"{spoken(literal)}"' if isinstance(literal, str | Phrase) else spoken(literal)

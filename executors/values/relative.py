@@ -8,6 +8,7 @@ from executors.values.types import Date
 
 UNITS = ("day", "week", "month", "quarter", "year")
 _MAX_COUNT = 100_000
+_NEAR = {1: ("yesterday", "last"), 0: ("today", "this"), -1: ("tomorrow", "next")}
 
 
 def today() -> datetime.date:
@@ -35,11 +36,14 @@ class Ago(Date):
 
     @property
     def in_words(self) -> str:
-        start = "the start of " if self.unit in ("week", "quarter") else ""
-        if self.number == 0:
-            return "today" if self.unit == "day" else f"{start}this {self.unit}"
-        amount = f"{abs(self.number)} {self.unit}{'s' if abs(self.number) > 1 else ''}"
-        return f"{start}{f'the {self.unit} ' if start else ''}{amount} {'ago' if self.number > 0 else 'from now'}"
+        has_start = self.unit in ("week", "quarter")
+        if self.number in _NEAR:
+            day, word = _NEAR[self.number]
+            return day if self.unit == "day" else f"{'the start of ' if has_start else ''}{word} {self.unit}"
+        amount = f"{abs(self.number)} {self.unit}s"
+        if has_start:
+            return f"{amount} {'before' if self.number > 0 else 'after'} the start of this {self.unit}"
+        return f"{amount} {'ago' if self.number > 0 else 'from now'}"
 
 
 def _counted_back(day: datetime.date, number: int, unit: str) -> tuple[int, ...]:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from executors import Program, ProgramError, interpret
-from executors.files import tidy_table
+from executors import Program, ProgramError, answer_items, interpret
+from executors.files import read_table, tidy_table
 from executors.language.clauses import SIGNATURES
 from executors.language.expression import FUNCTIONS, Call, walk
 from executors.language.wording import in_words, relative_dates
@@ -77,7 +77,11 @@ def test_a_limit_remembers_the_rows_that_tie_with_its_last(shop):
         ('ago(0, "week")', [], "the start of this week is April 7, 2025"),
         ('ago(14, "month")', [2, 3], "14 months ago is February 2024"),
         ('ago(0, "quarter")', [3], "the start of this quarter is April 2025"),
-        ('ago(1, "year")', [1, 2, 3], "1 year ago is 2024"),
+        ('ago(1, "year")', [1, 2, 3], "last year is 2024"),
+        ('ago(1, "day")', [], "yesterday is April 8, 2025"),
+        ('ago(1, "quarter")', [3], "the start of last quarter is January 2025"),
+        ('ago(2, "week")', [3], "2 weeks before the start of this week is March 24, 2025"),
+        ('ago(-1, "month")', [], "next month is May 2025"),
     ],
 )
 def test_a_relative_date_counts_from_today_and_a_note_spells_it_out(ago, ids, note, shop, monkeypatch):
@@ -99,11 +103,57 @@ def test_a_relative_date_counts_from_today_and_a_note_spells_it_out(ago, ids, no
         'group("customers.region") | show(sum("customers.credit"))',
         'sum_by("customers.region", "customers.credit")',
         'show(correlation("customers.credit", "customers.id"))',
+        'show(correlation("customers.credit", "amount"))',
+        'show(correlation("amount", "customers.credit"))',
+        'show(sum(plus("amount", "customers.credit")))',
+        'sum(minus("customers.credit", "amount"))',
+        'show(sum(times(plus("amount", "customers.credit"), 2)))',
+        'show(sum(only(plus("amount", "customers.credit"), less("id", 3))))',
+        'equals("id", 3) | share("customers.credit")',
     ],
 )
 def test_a_sum_that_a_join_would_multiply_is_refused(ending, shop):
     with pytest.raises(ProgramError, match=r"the join repeats .*per_row"):
         run(f'start("orders") | {ending}', shop)
+
+
+@pytest.mark.parametrize(
+    ("ending", "total"),
+    [
+        ('show(sum(plus("amount", per_row("customers.credit"))))', (5 + 10) + (7 + 10) + (7 + 20)),
+        ('greater("id", 1) | show(sum(plus("amount", "customers.credit")))', (7 + 10) + (7 + 20)),
+        ('show(sum(times("customers.credit", minus(8, "amount"))))', 10 * 3 + 10 * 1 + 20 * 1),
+        ('show(sum(times("amount", minus("customers.credit", "id"))))', 5 * 9 + 7 * 8 + 7 * 17),
+    ],
+)
+def test_a_parent_s_column_is_added_where_nothing_is_multiplied_unasked(ending, total, shop):
+    assert run(f'start("orders") | {ending}', shop) == ((total,),)
+
+
+@pytest.mark.parametrize("name", ["divide", "percent_of", "percent_change"])
+def test_a_quotient_too_large_for_a_float_is_refused(name):
+    sides = '"tiny", "huge"' if name == "percent_change" else '"huge", "tiny"'
+    with pytest.raises(ProgramError, match="too large"):
+        run(f"show({name}({sides}))", read_table([{"huge": 1e300, "tiny": 1e-300}]))
+
+
+def test_zero_divided_by_a_negative_number_prints_without_a_sign(shop):
+    assert answer_items(run("head(1) | show(divide(0, -3))", shop)) == ["0"]
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        ("head(1)", "first row"),
+        ("tail(1)", "last row"),
+        ("head(3)", "first 3 rows"),
+        ('top("credit", 1)', "row with the highest credit"),
+        ('bottom_per("credit", 1, "region")', "row with the lowest credit for each region"),
+        ('top_per("credit", 2)', "2 rows with the highest credit"),
+    ],
+)
+def test_one_row_is_worded_in_the_singular(step, words):
+    assert in_words(Program.parse(f'{step} | show("name")')) == f"Keep the {words}, then give name."
 
 
 def test_a_key_whose_parent_repeats_is_dropped_with_a_note(shop):

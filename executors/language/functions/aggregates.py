@@ -10,7 +10,7 @@ from executors.language.arithmetic import add_up, is_exact, mean
 from executors.language.declaration import Numeric
 from executors.language.expression import Form, Passing, function
 from executors.tables.column import Column, Kind
-from executors.tables.derived import Computed, dates, numbers, order_of
+from executors.tables.derived import Computed, Gathered, numbers, order_of
 from executors.tables.rows import pick
 from executors.values.numbers import denoise
 
@@ -58,13 +58,13 @@ def average(groups: Groups, column: Numeric) -> Column:
 
 @function(Form.AGGREGATE, "the lowest {0}")
 def min_(groups: Groups, column: Column) -> Column:
-    """The smallest number, the earliest date, or the first text in order."""
+    """The smallest number, the earliest date as its cell spells it, or the first text in order."""
     return _extreme(min, groups, column)
 
 
 @function(Form.AGGREGATE, "the highest {0}")
 def max_(groups: Groups, column: Column) -> Column:
-    """The largest number, the latest date, or the last text in order."""
+    """The largest number, the latest date as its cell spells it, or the last text in order."""
     return _extreme(max, groups, column)
 
 
@@ -110,9 +110,12 @@ def _each(reduce: Callable[[list[Any]], Any], groups: Groups, column: Column, pl
 
 
 def _extreme(extreme: Callable[..., Any], groups: Groups, column: Column) -> Column:
-    found = [extreme(keys, default=None) for keys in _filled(order_of(column), groups)]
     if column.kind is Kind.DATE:
-        return dates(found, column.traits)
+        dated = ([i for i in group if column.keys[i] is not None] for group in groups)
+        return Gathered(
+            column, [extreme(rows, key=lambda i: (column.keys[i], column.values[i]), default=None) for rows in dated]
+        )
+    found = [extreme(keys, default=None) for keys in _filled(order_of(column), groups)]
     return (
         Computed(Kind.TEXT, found)
         if column.kind is Kind.TEXT

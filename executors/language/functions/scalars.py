@@ -1,5 +1,6 @@
 """Arithmetic, and other values for each row. An empty cell gives an empty cell, as does dividing by zero."""
 
+import math
 import operator
 from collections.abc import Callable
 from decimal import Decimal
@@ -35,19 +36,19 @@ def times(one: Numeric, other: Numeric) -> Column:
 @function(Form.SCALAR, "({0} divided by {1})")
 def divide(one: Numeric, other: Numeric) -> Column:
     """The ratio."""
-    return numbers(_pairwise(lambda a, b: denoise(a / b) if b else None, one, other))
+    return numbers(_pairwise(lambda a, b: _finite(a / b) if b else None, one, other))
 
 
 @function(Form.SCALAR, "{0} as a percentage of {1}")
 def percent_of(part: Numeric, whole: Numeric) -> Column:
     """A hundred times the ratio."""
-    return numbers(_pairwise(lambda a, b: denoise(100 * a / b) if b else None, part, whole))
+    return numbers(_pairwise(lambda a, b: _finite(100 * a / b) if b else None, part, whole))
 
 
 @function(Form.SCALAR, "the change in percent from {0} to {1}")
 def percent_change(before: Numeric, after: Numeric) -> Column:
     """The change, as a percentage of the size of the first. A rise is positive, even from below zero."""
-    return numbers(_pairwise(lambda a, b: denoise(100 * (b - a) / abs(a)) if a else None, before, after))
+    return numbers(_pairwise(lambda a, b: _finite(100 * (b - a) / abs(a)) if a else None, before, after))
 
 
 @function(Form.SCALAR, "the size of {0}")
@@ -88,10 +89,17 @@ def _arithmetic(
     """Exact if both sides are. Times stay times when they are added or subtracted."""
     is_clock = one.is_clock and other.is_clock and places is max
     if one.places is None or other.places is None:
-        return numbers(_pairwise(lambda a, b: denoise(rough(a, b)), one, other), is_clock=is_clock)
+        return numbers(_pairwise(lambda a, b: _finite(rough(a, b)), one, other), is_clock=is_clock)
     results = _pairwise(lambda a, b: as_number(exact(as_decimal(a), as_decimal(b))), one, other)
     return numbers(results, places(one.places, other.places), is_clock=is_clock)
 
 
 def _pairwise(combine: Callable[[float, float], float | None], one: Column, other: Column) -> list[float | None]:
     return [None if a is None or b is None else combine(a, b) for a, b in zip(one.keys, other.keys, strict=True)]
+
+
+def _finite(number: float) -> float:
+    """An empty cell in its place would drop out of a sum unnoticed."""
+    if not math.isfinite(number):
+        raise ProgramError("this arithmetic gives a number that is too large to hold")
+    return denoise(number) + 0.0  # Adding zero turns -0 into 0.

@@ -150,14 +150,14 @@ def total_row(rows: Rows, table: Table) -> Rows:
     return table.total
 
 
-@selection(words="keep the {1} rows with the highest {0}", cues=RANKED)
+@selection(words="keep the {1:rows} with the highest {0}", cues=RANKED)
 def top(rows: Rows, column: Ordered, n: Cardinal) -> Rows:
     """The n rows with the largest values, and any that tie with the last of them."""
     keys = sorted(column.keys_at(rows))[-int(n) :]
     return rows & column.by_key.above(keys[0], inclusive=True) if keys else 0
 
 
-@selection(words="keep the {1} rows with the lowest {0}", cues=RANKED)
+@selection(words="keep the {1:rows} with the lowest {0}", cues=RANKED)
 def bottom(rows: Rows, column: Ordered, n: Cardinal) -> Rows:
     """The n rows with the smallest values, and any that tie with the last of them."""
     keys = sorted(column.keys_at(rows))[: int(n)]
@@ -178,14 +178,14 @@ def nth_smallest(rows: Rows, column: Ordered, n: Ordinal) -> Rows:
     return rows & column.by_key[keys[int(n) - 1]] if n <= len(keys) else 0
 
 
-@selection(words="keep the first {0} rows", cues="top first name list")
+@selection(words="keep the first {0:rows}", cues="top first name list")
 def head(rows: Rows, table: Table, n: Cardinal) -> Rows:
     """The top n rows."""
     positions = pick(range(table.size), rows)
     return rows & (1 << positions[int(n)]) - 1 if n < len(positions) else rows
 
 
-@selection(words="keep the last {0} rows", cues="last bottom final")
+@selection(words="keep the last {0:rows}", cues="last bottom final")
 def tail(rows: Rows, table: Table, n: Rank) -> Rows:
     """The bottom n rows."""
     positions = pick(range(table.size), rows)

@@ -7,9 +7,20 @@ from sqlglot import exp
 
 from executors.language.expression import Argument, Call, Expression, walk
 from executors.language.functions import aggregates
-from executors.sql.calendar import without_midnight
 from executors.sql.comparisons import text_of
-from executors.sql.nodes import Node, call, constant, count_rows, divide, empties_last, is_null, window
+from executors.sql.nodes import (
+    Node,
+    ascending,
+    call,
+    constant,
+    count_rows,
+    descending,
+    divide,
+    empties_last,
+    is_null,
+    substring,
+    window,
+)
 from executors.sql.scopes.derived import CteScope, GroupScope, in_cte
 from executors.sql.scopes.scope import Aspect, FrameQuery, Operand, no_words
 from executors.sql.translations import ASPECT_TRANSLATIONS, FUNCTION_TRANSLATIONS
@@ -18,6 +29,7 @@ from executors.values.typed import Type
 
 _STATISTICS = ("median", "percentile", "deviation", "correlation")
 _SUBQUERIES = ("overall", "has", "has_no")
+_KEY_WIDTH = len("2024-03-02 09:30:00.000000000")
 
 
 def grouping(rows: FrameQuery, keys: Sequence[Expression], read: Iterable[Argument]) -> FrameQuery:
@@ -39,9 +51,23 @@ def _count_if(groups: GroupScope, condition: Node) -> Node:
 def _extreme(aggregate: type[exp.Func], groups: GroupScope, aspect: Aspect, column: Operand) -> Node:
     if aspect is Aspect.WORDS:
         raise no_words(f"the lowest or highest {column.name}")
-    extreme = aggregate(this=text_of(column.key_sql, column.type) if column.kind is Kind.TEXT else column.key_sql)
-    is_helper = column.kind is Kind.DATE and column.type is Type.TEXT
-    return without_midnight(extreme) if is_helper and aspect is Aspect.VALUE else extreme
+    if column.kind is Kind.DATE and aspect is Aspect.VALUE:
+        return _extreme_cell(aggregate, groups.dialect, column)
+    return aggregate(this=text_of(column.key_sql, column.type) if column.kind is Kind.TEXT else column.key_sql)
+
+
+def _extreme_cell(aggregate: type[exp.Func], dialect: str, dates: Operand) -> Node:
+    """The earliest or latest date as its cell spells it. Between two spellings of one date, their text decides."""
+    cell, key = dates.value_sql, dates.key_sql
+    if cell == key or dates.type is Type.DATE:  # Days that are written year first are in order as text.
+        return aggregate(this=cell)
+    if dialect == "sqlite":  # It has no arrays, so the cell travels behind its key.
+        padded = substring(exp.DPipe(this=key, expression=constant(" " * _KEY_WIDTH)), 0, _KEY_WIDTH)
+        return call("SUBSTR", aggregate(this=exp.DPipe(this=padded, expression=cell)), _KEY_WIDTH + 1)
+    order = descending if aggregate is exp.Max else ascending
+    cells = exp.ArrayAgg(this=exp.Order(this=cell, expressions=[order(key), order(cell)]))
+    dated = exp.paren(exp.Filter(this=cells, expression=exp.Where(this=is_null(key).not_())))
+    return exp.Bracket(this=dated, expressions=[exp.convert(1)], offset=1)
 
 
 def _percentile(groups: GroupScope, column: Operand, rank: float) -> Node:

@@ -91,6 +91,24 @@ def test_a_databases_own_iso_text_needs_no_helper_column():
         assert connection.execute(to_sql(program, read_database(connection), "sqlite")).fetchall() == [(3,)]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'where(is_filled("zone")) | count()',
+        'group("zone") | show("zone", count())',
+        'sort("zone") | head(2) | where(is_filled("id")) | show("id")',
+        'show(median("id"), max("zone"))',
+        'start("orders") | differs("people.zone", "N") | count()',
+    ],
+)
+def test_sqlite_refuses_a_missing_column_wherever_it_stands(text):
+    sql = to_sql(Program.parse(text if "start" in text else f'start("people") | {text}'), shop(), "sqlite")
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.executescript("CREATE TABLE people (id, name); CREATE TABLE orders (id, buyer)")
+        with pytest.raises(sqlite3.OperationalError, match=r"no such column: people\.zone"):
+            connection.execute(sql)
+
+
 def test_operators_alone_read_across_a_key():
     assert check('equals("people.name", "Ann") | sum("amount")', shop()) == (12,)
 
@@ -116,6 +134,11 @@ def test_children_are_found_by_a_key_of_two_columns():
 
 def test_rows_are_grouped_by_a_figure_that_needs_a_cte_of_its_own():
     assert check('group(overall(median("amount"))) | show(overall(count()), count())', shop()) == ((1, 4),)
+
+
+def test_a_group_of_all_rows_is_one_row_though_only_a_subquery_aggregates():
+    assert check('group() | show(overall(max(sum("amount"))))', shop()) == ((20,),)
+    assert check('equals("id", 9) | group() | show(overall(count()))', shop()) == ((1,),)
 
 
 def test_the_leaders_of_a_run_of_rows_keep_their_neighbours():
@@ -144,3 +167,18 @@ def test_many_selections_in_a_row_do_not_double_the_text_each_time():
     text = 'top("amount", 3) | ' * 30 + "show(count())"
     assert len(to_sql(Program.parse(text), shop())) < 10_000
     assert interpret(Program.parse(text), shop()) == ((3,),)
+
+
+@pytest.mark.parametrize(
+    ("earliest", "between", "latest"),
+    [
+        ("May 3, 2001", "2002-01-01", "April 9, 2003"),
+        ("2001/05/03", "2002/01/01", "2003/04/09"),
+        ("2001-05-03 09:00", "2003-04-09T08:00", "2003-04-09 10:30"),
+        ("2001-05-03 00:00:00", "2002-01-01 08:00:00", "2003-04-09 00:00:00"),
+    ],
+)
+def test_the_earliest_and_latest_dates_print_as_their_cells_do(earliest, between, latest):
+    table = tidy_table([["n", "at"], [1, between], [2, latest], [3, ""], [4, earliest]])
+    (first,), _, (last,), _ = check('sort("at") | show("at")', table)
+    assert check('show(min("at"), max("at"))', table) == ((first, last),)

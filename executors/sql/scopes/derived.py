@@ -93,7 +93,7 @@ class CteScope(Scope):
             node if isinstance(node, exp.Column) and node.name == name else exp.alias_(node, name, quoted=True)
             for node, name in self._columns.items()
         ]
-        if self.inner.schema.is_grouping and not any(column.find(exp.AggFunc) for column in columns):
+        if self.inner.schema.is_grouping and not any(map(_has_own_aggregate, columns)):
             columns.append(count_rows().as_(unused_name("size", self._columns.values())))  # Or it might not be grouped.
         select = self.inner.select(*columns or [exp.convert(1)])
         return select if self.inner.limit is None else select.order_by(*self._order).limit(self.inner.limit)
@@ -102,6 +102,11 @@ class CteScope(Scope):
 def in_cte(query: FrameQuery, stem: str = "") -> FrameQuery:
     """The same rows in the same order, read from a CTE that holds only them."""
     return replace(query, schema=CteScope(query, stem), conditions=(), limit=None)
+
+
+def _has_own_aggregate(node: Node) -> bool:
+    """One in a subquery or a window does not make a SELECT's rows into one."""
+    return any(not aggregate.find_ancestor(exp.Select, exp.Window) for aggregate in node.find_all(exp.AggFunc))
 
 
 def _name_for(expression: Expression) -> str:

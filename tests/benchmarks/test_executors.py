@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from executors import Program, interpret
+from executors import Program, ProgramError, interpret
 from executors.language.operator import OPERATORS
 from executors.sql import DuckDBExecutor
 from nlprog.data.catalog import open_dataset
@@ -80,7 +80,7 @@ def test_duckdb_agrees_on_100_000_relational_cases(part):
             try:
                 if not agrees(duck(program, database), program, database):
                     differing.append(f"seed {seed}: {program}")
-            except duckdb.Error as error:
+            except (duckdb.Error, ProgramError) as error:
                 differing.append(f"seed {seed}: {program}: {error}")
     print(f"\n10,000 relational cases, {len(differing)} disagreements", *differing, sep="\n")
     assert differing == []

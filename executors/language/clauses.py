@@ -105,7 +105,7 @@ def show(place: Place, *columns: Unevaluated) -> Relation:
     relation = Relation(zip(*(pick(column, rows) for column in values), strict=True))
     relation.headers = tuple(map(str, shown))
     if isinstance(frame, Sorted):
-        relation.ranks = tuple(pick(frame.ranks, rows))
+        relation.ranks, relation.all_tie = tuple(pick(frame.ranks, rows)), frame.ranks[:1] == frame.ranks[-1:]
         if rows and not rows & (rows + 1):  # The first rows, as a limit leaves them.
             tied = (i for i in range(len(relation), frame.size) if frame.ranks[i] == relation.ranks[-1])
             relation.spare = tuple(tuple(column[i] for column in values) for i in tied)
@@ -118,7 +118,7 @@ def show_distinct(place: Place, *columns: Unevaluated) -> Relation:
     whole: Relation = show(place, *columns)
     ranks = dict(reversed(list(zip(whole, whole.ranks or (), strict=False))))
     relation = Relation(dict.fromkeys(whole))
-    relation.headers, relation.spare = whole.headers, whole.spare
+    relation.headers, relation.spare, relation.all_tie = whole.headers, whole.spare, whole.all_tie
     relation.ranks = None if whole.ranks is None else tuple(map(ranks.__getitem__, relation))
     return relation
 

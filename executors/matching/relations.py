@@ -36,7 +36,8 @@ def comparable(value: Any) -> Cell:
 class RelationAnswer:
     """Rows that must all be there, each as often as here, under some order of the columns.
 
-    If they are `ordered`, a result may still differ among rows that tie in its own sort, as SQL's may.
+    If they are `ordered`, a result may still differ among rows that tie in its own sort, as SQL's may. A sort in
+    which all rows tie gets no such allowance, or it would match any row in any order.
     """
 
     is_grouped = True
@@ -65,6 +66,8 @@ class RelationAnswer:
             return not denotation and not self.rows and (not width or self.width in (None, width))
         rows, spare = _as_rows(denotation), _as_rows(getattr(denotation, "spare", ()))
         ranks = getattr(denotation, "ranks", None) or range(len(rows))
+        if getattr(denotation, "all_tie", False):
+            ranks, spare = range(len(rows)), []
         return any(
             self._is_same(_arranged(rows, order), ranks, _arranged(spare, order))
             for order in self._arrangements(rows + spare)

@@ -65,3 +65,5 @@ class Relation(tuple[Any, ...]):
     """If it is sorted, each row's place. Rows that tie have the same one."""
     spare: tuple[Any, ...] = ()
     """Rows that tie with the last one, and that a limit cut off."""
+    all_tie: bool = False
+    """Whether its sort told no two rows apart."""

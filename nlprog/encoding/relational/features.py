@@ -9,6 +9,7 @@ from executors.tables.column import Kind
 from nlprog.encoding.features import nearness
 from nlprog.encoding.layout import Layout
 from nlprog.encoding.move_features import Options
+from nlprog.encoding.relational.cues import CueAccount
 from nlprog.encoding.relational.layout import CHANGING, Claim, Kinship, Passed, Shape, Situation, Usage, reading_of
 from nlprog.linking.links import LinkKind
 from nlprog.linking.names import Naming
@@ -39,6 +40,7 @@ class SketchFeatures:
         self._word_sets = np.array([words.setdefault(self._words(choice), len(words)) for choice in moves], np.int16)
         self._distinct_words = list(words)
         """Many choices explain the same words."""
+        self._cues = CueAccount(graph, self._rows.actions)
 
     def options(self, sketch: Sketch) -> Options:
         (legal,) = self.graph.legal(sketch).nonzero()
@@ -47,13 +49,17 @@ class SketchFeatures:
         for choice in sketch.choices():
             claimed |= self._words(choice) | self._table_naming(choice).tokens
         claims, names_left, values_left = self._claims(claimed, sketch.used_tokens)[self._word_sets[legal]].T
+        actions = self.arguments[legal, 0] - self.layout.first_action
+        cue_claims, cues_left = self._cues.after(sketch)[actions].T
         features = np.empty((len(legal), CHANGING), np.int16)
         features[:, 0] = rows.usage[readings, self._usages(sketch)[self.arguments[legal, 2]]]
         features[:, 1] = rows.kinship[readings, self._kinships(sketch)[self._tables[legal]]]
         features[:, 2] = rows.claim[readings, claims]
         features[:, 3] = rows.leftovers[slots, names_left, values_left]
-        features[:, 4] = rows.situation[_situation(sketch), self.arguments[legal, 0] - self.layout.first_action]
+        features[:, 4] = rows.situation[_situation(sketch), actions]
         features[:, 5] = rows.shape[slots, _shape(sketch)]
+        features[:, 6] = rows.cue[actions, cue_claims]
+        features[:, 7] = rows.cues_left[slots, cues_left]
         starts = [self.graph.moves[index] for index in legal[slots == Slot.START].tolist()]
         features[len(legal) - len(starts) :, 0] = [self._start(sketch, start, starts) for start in starts]
         return Options(legal.astype(np.int16), features)
@@ -159,7 +165,9 @@ class SketchFeatures:
         joined = {join.root, *(catalog.positions[key.parent] for key in catalog.keys_used(join, sketch.tables))}
         unread = sum(not sketch.tables >> table & 1 for table in joined)
         is_lowest = not any(rival.table_bit & join.reach & ~start.table_bit for rival in rivals)
-        return int(self._rows.start[min(unread, 2), int(is_lowest), int(not join.via)])
+        keys = (choice.item for choice in (*sketch.shown, sketch.key) if choice and not choice.action.function)
+        are_lone = sketch.aggregates and any(key and key.table == join.root and not key.repeats for key in keys)
+        return int(self._rows.start[min(unread, 2), int(is_lowest), int(not join.via), int(are_lone)])
 
 
 def _passed(choice: Choice) -> Passed:

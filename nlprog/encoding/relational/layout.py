@@ -11,7 +11,7 @@ from nlprog.linking.links import LinkKind
 from nlprog.linking.names import Strength
 from nlprog.search.relational.actions import Action, Slot
 
-FIXED, CHANGING = 8, 6
+FIXED, CHANGING = 8, 8
 """How many features a choice has in every sketch, and how many depend on the sketch."""
 
 
@@ -77,13 +77,13 @@ class Kinship(IntEnum):
 
 
 class Claim(IntEnum):
-    """Whether a sketch has explained the words that name a choice's column or give its value."""
+    """Whether a sketch has explained the words that name a choice's column, give its value or cue its action."""
 
     NO_WORDS = 0
     CLAIMED = 1
     PARTLY_CLAIMED = 2
     NEXT = 3
-    """They hold the first name or value of the question that nothing explains yet."""
+    """They hold the first such words of the question that nothing explains yet."""
     UNCLAIMED = 4
 
 
@@ -119,6 +119,7 @@ class SketchRows:
     """Rows that are added to a `MoveLayout`."""
 
     def __init__(self, rows: NamedRows, actions: Sequence[Action]) -> None:
+        self.actions = actions
         self.blank = rows.add("blank").item()
         """It stands for a feature that a move lacks."""
         self.action = rows.add("action", actions, ("not cued", "cued", "cued nearby"))
@@ -134,10 +135,13 @@ class SketchRows:
         self.claim = rows.add("claim", Reading, Claim)
         self.leftovers = rows.add("left", Slot, UP_TO_TWO, UP_TO_TWO)
         """The names, and then the values, that would still be unexplained after it."""
+        self.cue = rows.add("cue", actions, Claim)
+        self.cues_left = rows.add("cues left", Slot, UP_TO_TWO)
         self.situation = rows.add("situation", Situation, actions)
         self.shape = rows.add("shape", Slot, Shape)
-        self.start = rows.add("start", UP_TO_TWO, flag("lowest"), flag("usual"))
-        """The tables that it joins and the sketch does not read; whether no parent of it would do; and its join."""
+        self.start = rows.add("start", UP_TO_TWO, flag("lowest"), flag("usual"), flag("lone rows"))
+        """The tables that it joins and the sketch does not read; whether no parent of it would do; its join; and
+        whether each group would be a single row."""
 
 
 class SketchTags:

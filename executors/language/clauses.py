@@ -19,9 +19,9 @@ from executors.language.expression import (
 from executors.language.frames import Frame, Grouped, Scan, Sorted
 from executors.language.operator import CLAUSES, Gives, Operator, Role
 from executors.tables.column import Column
-from executors.tables.derived import in_order, order_of
+from executors.tables.derived import in_order, order_of, printable
 from executors.tables.rows import Rows, bitset, pick
-from executors.values.types import Duration, Relation
+from executors.values.types import Relation
 
 SIGNATURES: dict[str, Function] = {}
 """Each clause's parameters, as a `Function` describes them."""
@@ -101,7 +101,7 @@ def show(place: Place, *columns: Unevaluated) -> Relation:
     shown = columns or frame.whole_row
     if not shown:
         raise ProgramError("show needs a column here")
-    values = [_printable(frame.column(expression)) for expression in shown]
+    values = [printable(frame.column(expression)) for expression in shown]
     relation = Relation(zip(*(pick(column, rows) for column in values), strict=True))
     relation.headers = tuple(map(str, shown))
     if isinstance(frame, Sorted):
@@ -142,9 +142,3 @@ def _leaders(place: Place, column: Expression, n: int, keys: Sequence[Expression
         ranked = [i for i in in_order(list(members), [(measure, descends)]) if order[i] is not None]
         kept += [i for rank, i in enumerate(ranked) if rank < n or order[i] == order[ranked[n - 1]]]
     return Place(frame, bitset(kept, frame.size))
-
-
-def _printable(column: Column) -> Sequence[Any]:
-    if column.is_clock and column.values is column.keys:
-        return [key if key is None else Duration(key) for key in column.keys]
-    return column.values

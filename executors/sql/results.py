@@ -10,6 +10,7 @@ from executors.language.expression import Call
 from executors.language.frames import Frame, Grouped
 from executors.language.interpreter import advance_place, bind, first_place, needs_frames
 from executors.language.operator import Gives
+from executors.language.operators.outputs import select
 from executors.language.program import Program, Step
 from executors.tables.column import Column, Kind
 from executors.tables.table import Table
@@ -25,7 +26,7 @@ def denotation_of(program: Program, table: Table, rows: Iterable[Sequence[Any]])
         return _relation(output, _last_frame(program, table), rows)
     frame = _last_frame(program, table) if needs_frames(program, table) else table
     columns = bind(output, frame)[: len(output.columns)]
-    is_time = output.operator.keeps_unit and columns[0].is_clock
+    is_time = (output.operator.keeps_unit or output.operator is select) and columns[0].is_clock
     has_noise = output.operator.gives in (Gives.NUMBER, Gives.PAIRS) and not output.operator.exact
 
     def value(row: Sequence[Any]) -> Value:

@@ -8,7 +8,7 @@ from executors.tables.column import Column, Kind
 from executors.tables.rows import Rows
 from executors.tables.traits import Traits
 from executors.values.printing import render
-from executors.values.types import Value
+from executors.values.types import Duration, Value
 
 T = TypeVar("T")
 Positions: TypeAlias = Sequence[int | None]
@@ -66,6 +66,13 @@ class Gathered(Column):
     @cached_property
     def values(self) -> list[Value]:
         return self.keys if self.kind is Kind.NUMBER else take(self.source.values, self.positions)
+
+
+def printable(column: Column) -> Sequence[Any]:
+    """Its values, with the seconds that were worked out from times marked as times."""
+    if column.kind is Kind.NUMBER and column.is_clock:
+        return [key if key is None else Duration(key) for key in column.keys]
+    return column.values
 
 
 def order_of(column: Column) -> list[Any]:

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from executors import Program, ProgramError, Table, interpret
+from executors import Program, ProgramError, Table, answer_items, interpret
 from executors.files import read_database, tidy_table
 from executors.sql import DuckDBExecutor, to_sql
 from executors.tables.column import Kind
@@ -156,6 +156,12 @@ def test_a_date_differs_from_text_that_is_no_date():
 def test_groups_with_the_same_number_are_ordered_by_their_text():
     table = tidy_table([["Length"], ["12.0 km"], ["12 km"], ["3 km"]])
     assert check('group("Length") | select("Length")', table) == ("3 km", "12 km", "12.0 km")
+
+
+def test_a_sum_of_times_is_a_time_under_select_as_under_show():
+    table = tidy_table([["Team", "Lap"], ["Ash", "3:02.5"], ["Ash", "0:49"]])
+    for output in ("select", "show"):
+        assert answer_items(check(f'group("Team") | {output}(sum("Lap"))', table)) == ["3:51.5"]
 
 
 def test_a_total_row_can_meet_a_condition():

@@ -7,6 +7,7 @@ from executors.language.arithmetic import PLACES, add_up, is_exact, mean
 from executors.language.declaration import Cells, Number, Numeric, Words, output
 from executors.language.operators.shared import DIFFERENCE, EXTREME, MEASURES, PERIODS, SCORES, has_repeats
 from executors.tables.column import Column
+from executors.tables.derived import printable
 from executors.tables.parts import Part
 from executors.tables.rows import Rows, pick
 from executors.tables.table import Table
@@ -21,7 +22,7 @@ def _has_series(table: Table) -> bool:
 @output(words="give {0}", min_rows=0, parts=(*MEASURES, *PERIODS, Part.NUMBER, Part.FIRST, Part.LAST, Part.ITEMS))
 def select(rows: Rows, column: Column) -> Cells:
     """The cells."""
-    return tuple(pick(column.values, rows))
+    return tuple(pick(printable(column), rows))
 
 
 @output(words="count the rows", min_rows=0, counts=True)

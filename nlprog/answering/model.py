@@ -8,7 +8,7 @@ from executors.errors import AmbiguousDates, InputError, ProgramError
 from executors.language.interpreter import bind, interpret
 from executors.language.operator import Gives
 from executors.language.program import Program
-from executors.language.wording import in_words
+from executors.language.wording import in_words, relative_dates
 from executors.tables.table import Table
 from executors.values.printing import answer_items
 from nlprog.answering.codes import with_whole_codes
@@ -83,7 +83,7 @@ class Model:
         headers = []
         if output.operator.gives is Gives.PAIRS:
             headers = [output.columns[0], output.operator.header.format(*output.columns) or output.name]
-        notes = list(dict.fromkeys(notes_on(candidate, table)))
+        notes = list(dict.fromkeys([*relative_dates(program), *notes_on(candidate, table)]))
         if not all(member.calibration.questions for member in self._ensemble.members):
             notes.append("The confidence is not calibrated: this model was saved without dev questions.")
         return Result(

@@ -1,5 +1,6 @@
 """The printed SQL on the user's own file or database."""
 
+import datetime
 import json
 import sqlite3
 from contextlib import closing
@@ -103,5 +104,21 @@ def test_since_includes_its_day(model, frame, start):
     assert result.answer == ["3"], result.program
 
 
+def test_since_is_not_read_as_on(model, frame):
+    assert model.ask(frame, "units since 2023-06-30").answer in (["2", "9"], ["11"])
+    assert model.ask(frame, "units on 2023-06-30").answer == ["2"]
+
+
 def test_after_leaves_its_year_out(model, frame):
     assert model.ask(frame, "How many orders were placed after 2023?").answer == ["1"]
+
+
+def test_a_note_spells_out_a_date_relative_to_today(model, frame, monkeypatch):
+    """The packaged model writes no such date, so its program is replaced."""
+    for module in ("values.relative", "language.wording"):
+        monkeypatch.setattr(f"executors.{module}.today", lambda: datetime.date(2024, 3, 9))
+    program = Program.parse('at_least("Placed", ago(9, "day")) | count()')
+    monkeypatch.setattr("nlprog.answering.model.including_since", lambda *_: program)
+    result = model.ask(frame, "How many customers are there?")
+    assert (result.answer, result.notes) == (["1"], ["Today is 2024-03-09, so 9 days ago is February 29, 2024."])
+    assert "'2024-02-29'" in result.sql

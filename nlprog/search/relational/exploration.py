@@ -18,8 +18,8 @@ from nlprog.search.relational.building import Builder
 from nlprog.search.relational.conditions import Opening, openings
 from nlprog.search.relational.costs import KEY, Costs
 from nlprog.search.relational.graph import SketchGraph
-from nlprog.search.relational.sketch import Choice
-from nlprog.search.relational.solving import Choices, Solver
+from nlprog.search.relational.sketch import Choice, Choices
+from nlprog.search.relational.solving import Solver
 
 _CELLS_PER_STATE = 200
 """The budget counts states of a table's search. Reading this many cells takes about as long as visiting one."""

@@ -1,7 +1,7 @@
 """A sketch: the choices made so far about a query."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from executors.language.expression import Form
 from executors.language.functions import aggregates
@@ -47,6 +47,9 @@ class Choice(NamedTuple):
         names += [self.item.column.name] if self.item and self.item.column else []
         names += [str(self.join.via)] if self.join and self.join.via else []
         return f"{self.action.name}({', '.join(map(print_literal, (*names, *self.literals)))})"
+
+
+Choices: TypeAlias = tuple[Choice, ...]
 
 
 class Sketch(NamedTuple):

@@ -6,9 +6,9 @@ What is proposed here is only likely to be right. The search runs each proposal 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
-from itertools import islice, product, takewhile
+from itertools import islice, takewhile
 from math import inf
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from executors.language.expression import Expression
 from executors.language.frames import Frame, Grouped
@@ -20,12 +20,12 @@ from nlprog.linking.catalog import Purpose
 from nlprog.search.relational import actions
 from nlprog.search.relational.actions import Slot
 from nlprog.search.relational.building import Builder
-from nlprog.search.relational.costs import UNCUED, Costs
-from nlprog.search.relational.graph import SketchGraph
-from nlprog.search.relational.sketch import Choice
+from nlprog.search.relational.costs import Costs
+from nlprog.search.relational.graph import SketchGraph, kind_of
+from nlprog.search.relational.sketch import Choice, Choices
+from nlprog.search.relational.uses import UseFinder
 from nlprog.support.caches import table_cache
 
-Choices: TypeAlias = tuple[Choice, ...]
 _PER_COLUMN, _COMBINATIONS, _MEASURES, _HIDDEN_KEYS = 4, 6, 10, 5
 
 
@@ -51,18 +51,13 @@ class Solver:
         self._by_cells, self._by_figures = ([c for c in by if c.aggregates is wanted] for wanted in (False, True))
         self._is_figure = [all(not isinstance(value, str) for value in values) for values in values_by_column]
         self._may_be_total = [
-            is_figure
-            or (
-                len(answer.rows) == 1
-                and any(c.item and c.item.column and c.item.column.kind is Kind.DATE for c in cells)
-            )
+            is_figure or (len(answer.rows) == 1 and any(kind_of(choice) is Kind.DATE for choice in cells))
             for is_figure, cells in zip(self._is_figure, self._cells, strict=True)
         ]
         """A date may be the earliest or the latest."""
         self._least: dict[int, list[float]] = {}
         self._expressions: dict[object, Expression] = {}
-        self._uses = graph.in_slot[Slot.USE]
-        self._havings_offered = [use for use in self._uses if use.action.takes_number and not use.action.limited]
+        self._uses = UseFinder(graph, costs, answer)
 
     def least_cost(self, reach: int) -> float:
         """Of the answer's columns, from these tables, as bits. It is infinite if they cannot hold its text."""
@@ -109,7 +104,7 @@ class Solver:
         """`keys` has None for each column of the answer that is an aggregate."""
         size, ordered, measures = len(self._answer.rows), self._answer.ordered, self._affordable(self._by_figures, task)
         expressions = list(dict.fromkeys(self._expression(task, key) for key in (hidden, *keys) if key))
-        if self.work > self._budget or (all(keys) and not (measures and (ordered or self._havings_offered))):
+        if self.work > self._budget or (all(keys) and not (measures and (ordered or self._uses.thresholds))):
             return
         groups = Grouped(task.frame, task.rows, expressions)
         self.work += 2 * task.rows.bit_count() + 50
@@ -142,65 +137,32 @@ class Solver:
             yield (*shown, *repeats)
             if actions.DISTINCT in self._graph.question.cues and distinct and not repeats:
                 yield (*shown, *distinct)
-        if not ordered and not (is_grouped and self._havings_offered):
+        if not ordered and not (is_grouped and self._uses.thresholds):
             return
         measures = self._affordable(measures, task)
         for measure in measures:
             column = self._column(task, measure)
-            for use in self._sorts(pick(order_of(column), rows), found, is_whole, task.slack) if ordered else ():
+            for use in self._uses.sorts(pick(order_of(column), rows), found, is_whole, task.slack) if ordered else ():
                 yield (*shown, measure, use, *(() if use.action.limited else repeats))
                 if not use.action.limited and len(column.by_value.positions) < frame.size:
                     yield from (
-                        (*shown, measure, use, *more, *repeats) for more in self._second_sorts(measure, measures)
+                        (*shown, measure, use, *more, *repeats) for more in self._uses.further_sorts(measure, measures)
                     )
-            for use in self._havings(column, rows) if measure.aggregates and column.kind is Kind.NUMBER else ():
-                sorts = self._second_sorts(None, measures) if ordered else [()]
+            for use in self._uses.havings(column, rows) if measure.aggregates and column.kind is Kind.NUMBER else ():
+                sorts = self._uses.further_sorts(None, measures) if ordered else [()]
                 yield from ((*shown, measure, use, *more) for more in sorts)
-
-    def _sorts(self, order: list[Any], found: list[tuple[Any, ...]], is_whole: bool, slack: float) -> Iterator[Choice]:
-        """Those that put the answer's first row first, and leave as many rows as it has."""
-        filled, size = [key for key in order if key is not None], len(self._answer.rows)
-        firsts = {key for key, row in zip(order, found, strict=True) if size and row == self._answer.rows[0]}
-        ends = {False: min(filled, default=None), True: max(filled, default=None)}
-        for use in self._uses:
-            if use.action.descends is not None and (ends[use.action.descends] in firsts or not size):
-                limit: Any = use.literals[0] if use.literals else 1
-                fits = limit == size or (is_whole and limit > size) if use.action.limited else is_whole
-                if fits and self._costs.of(use.id) <= slack:
-                    yield use
-
-    def _second_sorts(self, first: Choice | None, measures: list[Choice]) -> Iterator[Choices]:
-        named = [measure for measure in measures[:3] if measure is not first and self._costs.of(measure.id) < UNCUED]
-        return product(
-            named,
-            (use for use in self._uses if use.action.descends is not None and (not use.action.limited or not first)),
-        )
-
-    def _havings(self, column: Column, rows: Rows) -> Iterator[Choice]:
-        size = len(self._answer.rows)
-        for use in self._havings_offered:
-            assert use.action.function
-            passed = (rows & use.action.function.run(column, *use.literals)).bit_count()
-            if passed == size or (self._answer.ordered and passed > size == 1):
-                yield use
 
     def _hidden_keys(self, keys: Sequence[Choice | None], task: _Task) -> list[Choice | None]:
         """With cells in the answer, none, or what identifies their rows. Without, any column that is named."""
-        shown, others = (
-            [key.item for key in keys if key and key.item],
-            self._affordable(self._keys, task, len(self._keys)),
-        )
+        shown = [key.item for key in keys if key and key.item]
+        others = self._affordable(self._keys, task, len(self._keys))
         if not shown:
             return list(others[:_HIDDEN_KEYS])
         if any(item.purpose is Purpose.IDENTITY for item in shown):
             return [None]
-        tables = {item.table for item in shown} - {task.builder.join.root}
-        return [
-            None,
-            *[key for key in others if key.item and key.item.purpose is Purpose.IDENTITY and key.item.table in tables][
-                :2
-            ],
-        ]
+        parents = {item.table for item in shown} - {task.builder.join.root}
+        identities = [key for key in others if key.item and key.item.purpose is Purpose.IDENTITY]
+        return [None, *[key for key in identities if key.item and key.item.table in parents][:2]]
 
     def _sources(self, values: frozenset[Any], shown: list[Choice]) -> list[Choice]:
         columns = ((choice, choice.item.column) for choice in shown if choice.item and not choice.aggregates)
@@ -228,11 +190,8 @@ class Solver:
 
     def _column(self, task: _Task, measure: Choice) -> Column:
         frame = task.frame
-        self.work += (
-            40
-            + (sum(map(len, frame.groups)) + frame.size * 4 if isinstance(frame, Grouped) else task.rows.bit_count())
-            // 2
-        )
+        cells = sum(map(len, frame.groups)) + frame.size * 4 if isinstance(frame, Grouped) else task.rows.bit_count()
+        self.work += 40 + cells // 2
         return frame.column(self._expression(task, measure))
 
     def _expression(self, task: _Task, measure: Choice) -> Expression:

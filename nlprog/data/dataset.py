@@ -39,6 +39,8 @@ class Dataset(ABC):
     """Those that its programs may use, if not all. This and the next two are fields of its `Grammar`."""
     max_row_steps = 3
     plain_select = False
+    core_actions = False
+    """Whether a new model can do without the actions for an analyst's questions."""
     training_split, tuning_split = "train", "dev"
     """What a run learns from, and what it is evaluated on as it goes."""
 

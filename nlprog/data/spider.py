@@ -48,6 +48,7 @@ class _Gold(NamedTuple):
 
 
 class Spider(Dataset):
+    core_actions = True
     training_split, tuning_split = "fit", "held-out"
 
     def __init__(self, path: Path | None, *, copies: int = 0) -> None:

@@ -1,11 +1,11 @@
 """What a database offers any question: its tables and columns by their plain names, and the ways to join them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from executors.tables.column import Column
+from executors.tables.column import Column, Kind
 from executors.tables.database import Database, Key
 from executors.values.text import words
 from nlprog.linking.question import STOP_WORDS
@@ -13,7 +13,11 @@ from nlprog.support.caches import table_cache
 
 MAX_PATH = 4
 """Keys in a row."""
-_WORD_BREAK = re.compile(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{2})(?=\d)")
+_WORD_BREAK = re.compile(
+    r"_+|(?<=[a-z])\.(?=[A-Za-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{2})(?=\d)"
+)
+MAX_FEW_VALUES = 12
+_FLAGS = dict.fromkeys(("yes", "y", "t", "true", "1"), True) | dict.fromkeys(("no", "n", "f", "false", "0"), False)
 _NAMING = frozenset(words("name title"))
 
 
@@ -40,6 +44,12 @@ class Item(NamedTuple):
     """The caption's, folded."""
     purpose: Purpose
     repeats: bool = False
+    few_values: tuple[str | float, ...] = ()
+    """All the values of a column of categories or flags."""
+
+    @property
+    def is_flag(self) -> bool:
+        return 0 < len(self.few_values) <= 2 and all(is_affirmative(value) is not None for value in self.few_values)
 
 
 class Join(NamedTuple):
@@ -88,8 +98,9 @@ class Catalog:
             purpose = Purpose.PLAIN if _NAMING.isdisjoint(words(caption)) else Purpose.NAME
             if column.name in identities or column.name in references:
                 purpose = Purpose.IDENTITY if column.name in identities else Purpose.REFERENCE
-            filled = [value for value in column.values if value is not None]
-            yield Item(table, column, caption, _content(caption), purpose, len(set(filled)) < len(filled))
+            values = column.by_value.ascending
+            repeats = len(values) < column.by_value.keyed.bit_count()
+            yield Item(table, column, caption, _content(caption), purpose, repeats, _few(values, column, repeats))
 
     def _join(self, root: int, via: Key | None) -> Join:
         """The shortest way to each table, but that the parent of `via` is reached only by it."""
@@ -111,6 +122,19 @@ class Catalog:
                 join = self._join(usual.root, key)
                 if key in self.keys_used(join, join.reach):
                     yield join
+
+
+def is_affirmative(value: object) -> bool | None:
+    """Whether a flag's value says yes; None if it is no such value."""
+    return _FLAGS.get(str(value).lower().removesuffix(".0"))
+
+
+def _few(values: Sequence[Any], column: Column, repeats: bool) -> tuple[Any, ...]:
+    if len(values) > MAX_FEW_VALUES:
+        return ()
+    is_flag = len(values) <= 2 and all(is_affirmative(value) is not None for value in values)
+    is_label = repeats and column.kind in (Kind.TEXT, Kind.MEASURE) and not column.is_clock
+    return tuple(values) if is_flag or is_label else ()
 
 
 def plain_name(name: str) -> str:

@@ -42,6 +42,14 @@ class LinkKind(IntEnum):
     """The span is in no cell of the table."""
 
 
+class Aspect(IntEnum):
+    """What a filter reads of a date, if not the date itself."""
+
+    WEEKDAY = 1
+    TIME_OF_DAY = 2
+    """In hours, with their fraction."""
+
+
 class Link(NamedTuple):
     kind: LinkKind
     span: Span
@@ -51,7 +59,8 @@ class Link(NamedTuple):
     """The rows that match."""
     part: Part | None = None
     until: Bound | None = None
-    """Where a decade ends; `literal` is where it begins."""
+    """Where a decade or another period ends; `literal` is where it begins."""
+    aspect: Aspect | None = None
 
 
 class Quantity(NamedTuple):

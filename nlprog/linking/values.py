@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from executors.tables.column import Column, Kind
-from executors.values.types import Phrase
+from executors.tables.column import NUMERIC, Column, Kind
+from executors.values.types import Bound, Phrase
+from nlprog.linking.amounts import for_column
 from nlprog.linking.catalog import Item, Purpose
 from nlprog.linking.links import Link, LinkKind, Quantity, aliases_in, text_matches, value_links
 from nlprog.linking.names import Naming, Strength
+from nlprog.linking.periods import Periods
 from nlprog.linking.question import STOP_WORDS, Question, Span
 
+_WHOLE = (LinkKind.VERBATIM_CELL, LinkKind.CELL, LinkKind.STOP_WORD)
 _MAX_TEXT_LINKS = 24
 _MAX_GUESSES = 6
 """Columns tried for a value that is in no cell."""
@@ -18,7 +21,6 @@ _PIECE = re.compile(
     r"(?i)\b(?:letters?|substring|word|string|prefix|character|contain(?:s|ing)?|(?:start|begin|end)\w* (?:with|in))"
     r"(?: (?:the|an?|letter|substring|word|string|character)(?= \w))* (\w+)"
 )
-_FLAGS = dict.fromkeys(("yes", "y", "t", "true", "1"), True) | dict.fromkeys(("no", "n", "f", "false", "0"), False)
 
 
 def link_values(
@@ -27,12 +29,12 @@ def link_values(
     """A link's `column` is a position in `items`. A `Phrase` stands for characters that a cell may hold."""
     columns = [(i, item.column) for i, item in enumerate(items) if item.column]
     aliases, pieces = list(aliases_in(question)), list(_pieces(question))
-    values = [link for i, column in columns for link in value_links(mentioned, i, column)]
+    values = list(_number_and_date_links(question, mentioned, items))
     texts = [link for i, column in columns for link in _text_links(question, i, column, aliases)]
-    texts = _without_weaker(texts, namings)
+    texts = _without_weaker(_without_look_alikes(question, texts), namings)
     texts.sort(key=lambda link: (link.kind, link.span.start - link.span.end, -namings[link.column].strength))
     links = texts[:_MAX_TEXT_LINKS] + values
-    links += [link for i, column in columns for link in _flag_links(i, column, namings[i])]
+    links += [link for i, column in columns for link in _flag_links(i, items[i], namings[i])]
 
     def likeliest(candidates: list[Link]) -> list[Link]:
         def promise(link: Link) -> tuple[object, ...]:
@@ -50,9 +52,36 @@ def link_values(
     return list(dict.fromkeys(links))
 
 
-def is_affirmative(value: object) -> bool | None:
-    """Whether a flag's value says yes; None if it is no such value."""
-    return _FLAGS.get(str(value).lower().removesuffix(".0"))
+def _number_and_date_links(question: Question, mentioned: list[Quantity], items: Sequence[Item]) -> Iterator[Link]:
+    periods = Periods(question, mentioned)
+    for position, item in enumerate(items):
+        of_periods = list(periods.links(position, item))
+        for link in of_periods:
+            assert item.column
+            if isinstance(link.literal, Bound) and not link.aspect:
+                (placed,) = value_links([Quantity(link.span, link.literal)], position, item.column)
+                link = placed._replace(until=link.until)
+            yield link
+        if item.column and item.column.kind in NUMERIC:
+            taken = sum({link.span.bits for link in of_periods if item.column.is_clock})
+            numbers = [number for number in for_column(question, mentioned, item) if not number.span.bits & taken]
+            yield from value_links(numbers, position, item.column)
+
+
+def _without_look_alikes(question: Question, links: list[Link]) -> list[Link]:
+    """A cell that is typed to the letter shuts out the others there: B+ is not B or B-, and Adam is not Adams."""
+    typed = [link for link in links if link.kind in _WHOLE and is_typed(str(link.literal), question.text)]
+
+    def is_look_alike(link: Link) -> bool:
+        rivals = [other for other in typed if other.column == link.column and link.span.bits & ~other.span.bits == 0]
+        return bool(rivals) and link not in rivals
+
+    return [link for link in links if not is_look_alike(link)]
+
+
+def is_typed(cell: str, text: str) -> bool:
+    """Whether the text holds this cell, in any case, and not as a part of a longer word or code."""
+    return bool(re.search(rf"(?<![\w.]){re.escape(cell)}(?![+#]|-(?!\w)|\.?\w)", text, re.IGNORECASE))
 
 
 def _text_links(question: Question, position: int, column: Column, aliases: list[tuple[Span, str]]) -> Iterator[Link]:
@@ -83,13 +112,11 @@ def _without_weaker(links: list[Link], namings: Sequence[Naming]) -> list[Link]:
     return [link for link in links if not is_weaker(link)]
 
 
-def _flag_links(position: int, column: Column, naming: Naming) -> Iterator[Link]:
+def _flag_links(position: int, item: Item, naming: Naming) -> Iterator[Link]:
     """A column of yes and no is asked about by its name alone."""
-    if naming.strength and len(column.by_value.positions) <= 3:
-        values, start = column.by_value.ascending, naming.positions[0]
-        if all(is_affirmative(value) is not None for value in values):
-            span = Span(start, start + 1)
-            yield from (Link(LinkKind.SPELLED_VALUE, span, position, v, column.by_value[v]) for v in values)
+    if naming.strength and item.column and item.is_flag:
+        span, by_value = Span(naming.positions[0], naming.positions[0] + 1), item.column.by_value
+        yield from (Link(LinkKind.SPELLED_VALUE, span, position, value, by_value[value]) for value in item.few_values)
 
 
 def _pieces(question: Question) -> Iterator[tuple[Span, str]]:

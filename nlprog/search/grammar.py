@@ -8,7 +8,8 @@ from executors.language.operator import OPERATORS, Operator
 from executors.tables.parts import Part
 from nlprog.data.dataset import Dataset
 from nlprog.linking.cues import Cues
-from nlprog.search.relational.actions import ACTIONS, Action
+from nlprog.search.relational import analysis
+from nlprog.search.relational.actions import CORE, Action
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +31,7 @@ class Grammar:
     @classmethod
     def of(cls, dataset: Dataset) -> "Grammar":
         if dataset.relational:
-            return RELATIONAL
+            return RELATIONAL if dataset.core_actions else EVERYDAY
         operators = tuple(dataset.operators or OPERATORS.values())
         return cls(operators=operators, max_row_steps=dataset.max_row_steps, plain_select=dataset.plain_select)
 
@@ -44,7 +45,7 @@ class Grammar:
 
     @lru_cache(maxsize=64)  # noqa: B019 (grammars are few, and the caches of moves are quicker on the same object)
     def within(self, known: "Grammar") -> "Grammar":
-        """This grammar, less any move that a model does not know, and in that model's order."""
+        """This grammar, less any move that a model does not know, in that model's order and with all its actions."""
         if not (known.actions if self.sketches else known.operators):
             subject = "databases" if self.sketches else "single tables"
             raise InputError(
@@ -52,7 +53,7 @@ class Grammar:
             )
         return replace(
             self,
-            actions=tuple(action for action in known.actions if action in self.actions),
+            actions=known.actions if self.actions else (),
             operators=tuple(operator for operator in known.operators if operator in self.operators),
             parts=tuple(part for part in known.parts if part in self.parts),
             max_row_steps=min(self.max_row_steps, known.max_row_steps),
@@ -69,4 +70,5 @@ class Grammar:
         )
 
 
-RELATIONAL = Grammar(operators=(), actions=tuple(ACTIONS.values()))
+RELATIONAL = Grammar(operators=(), actions=CORE)
+EVERYDAY = Grammar(operators=(), actions=analysis.ALL)

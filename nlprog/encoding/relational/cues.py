@@ -39,7 +39,8 @@ class CueAccount:
 
 
 def _actions_in(sketch: Sketch) -> list[Action]:
-    choices = [*sketch.measures, *sketch.filters, sketch.scope, *(use for _, use in sketch.uses)]
+    seconds, uses = (measure.second for measure in sketch.measures), (use for _, use in sketch.uses)
+    choices = [*sketch.measures, *seconds, *sketch.filters, sketch.scope, *uses, sketch.outcome]
     is_grouped = sketch.key or (sketch.aggregates and not all(choice.aggregates for choice in sketch.shown))
     implied = {OR: len(sketch.filters) > len(sketch.conditions), GROUP: is_grouped, DISTINCT: sketch.distinct}
     return [choice.action for choice in choices if choice] + [action for action, holds in implied.items() if holds]

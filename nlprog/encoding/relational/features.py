@@ -11,12 +11,12 @@ from nlprog.encoding.layout import Layout
 from nlprog.encoding.move_features import Options
 from nlprog.encoding.relational.cues import CueAccount
 from nlprog.encoding.relational.layout import CHANGING, Claim, Kinship, Passed, Shape, Situation, Usage, reading_of
-from nlprog.linking.links import LinkKind
-from nlprog.linking.names import Naming
+from nlprog.linking.catalog import is_affirmative
 from nlprog.linking.question import Span
-from nlprog.linking.values import is_affirmative
 from nlprog.search.relational.actions import Slot
-from nlprog.search.relational.graph import SketchGraph, kind_of
+from nlprog.search.relational.analysis import IS, IS_NOT
+from nlprog.search.relational.graph import SketchGraph
+from nlprog.search.relational.rules import kind_of
 from nlprog.search.relational.sketch import NO_ITEM, Choice, Sketch
 
 _NEAR = 3
@@ -29,6 +29,8 @@ class SketchFeatures:
         self.graph, self.layout, self._rows = graph, layout, layout.sketches
         moves = graph.moves
         self.spans = sorted({span for choice in moves for span in choice.spans})
+        self._places: dict[object, int] = {span: 1 + i for i, span in enumerate([*self.spans, *graph.values])}
+        """A value that may be chosen is read as a span is, but from its own tokens."""
         self._named_at = [*(naming.positions for naming in graph.namings), []]
         self._readings = np.array([reading_of(choice.action) for choice in moves], np.int8)
         self._slots = np.array([choice.action.slot for choice in moves], np.int8)
@@ -45,9 +47,7 @@ class SketchFeatures:
     def options(self, sketch: Sketch) -> Options:
         (legal,) = self.graph.legal(sketch).nonzero()
         rows, readings, slots = self._rows, self._readings[legal], self._slots[legal]
-        claimed = sketch.used_tokens
-        for choice in sketch.choices():
-            claimed |= self._words(choice) | self._table_naming(choice).tokens
+        claimed = self.graph.claimed(sketch)
         claims, names_left, values_left = self._claims(claimed, sketch.used_tokens)[self._word_sets[legal]].T
         actions = self.arguments[legal, 0] - self.layout.first_action
         cue_claims, cues_left = self._cues.after(sketch)[actions].T
@@ -60,12 +60,14 @@ class SketchFeatures:
         features[:, 5] = rows.shape[slots, _shape(sketch)]
         features[:, 6] = rows.cue[actions, cue_claims]
         features[:, 7] = rows.cues_left[slots, cues_left]
+        features[:, 8] = rows.words_left[slots, min(self.graph.unexplained(sketch).bit_count(), 2)]
         starts = [self.graph.moves[index] for index in legal[slots == Slot.START].tolist()]
         features[len(legal) - len(starts) :, 0] = [self._start(sketch, start, starts) for start in starts]
         return Options(legal.astype(np.int16), features)
 
     def _arguments(self, choice: Choice) -> tuple[int, ...]:
-        spans = [1 + self.spans.index(span) for span in choice.spans]
+        read = [(choice.position, *choice.literals)] if choice.action in (IS, IS_NOT) else choice.spans
+        spans = list(map(self._places.__getitem__, read))
         second = self._via(choice) if choice.join else self._table_position(choice)
         ids, families = self.layout.operator_ids, self.layout.families
         return ids[choice.action], families[choice.action], choice.position + 1, second + 1, *[*spans, 0, 0][:2]
@@ -97,9 +99,6 @@ class SketchFeatures:
 
     def _table_position(self, choice: Choice) -> int:
         return self.graph.table_items[choice.item.table] if choice.item and choice.item.column else NO_ITEM
-
-    def _table_naming(self, choice: Choice) -> Naming:
-        return self.graph.namings[self.graph.table_items[choice.item.table]] if choice.item else Naming()
 
     def _via(self, start: Choice) -> int:
         """The column of the key that sets a join apart from the others of its root."""
@@ -173,8 +172,7 @@ class SketchFeatures:
 def _passed(choice: Choice) -> Passed:
     assert choice.item and choice.item.column and choice.passing is not None
     column = choice.item.column
-    is_flag = choice.link_kind is LinkKind.SPELLED_VALUE and len(column.by_value.ascending) <= 2
-    if is_flag and (says_yes := is_affirmative(choice.literals[0])) is not None:
+    if choice.item.is_flag and choice.literals and (says_yes := is_affirmative(choice.literals[0])) is not None:
         return Passed.YES if says_yes else Passed.NO
     size, total = choice.passing.bit_count(), column.body.bit_count()
     if size <= 1:

@@ -10,8 +10,9 @@ from nlprog.linking.catalog import Purpose
 from nlprog.linking.links import LinkKind
 from nlprog.linking.names import Strength
 from nlprog.search.relational.actions import Action, Slot
+from nlprog.search.relational.analysis import IS, IS_NOT, SIGNS, TENSES
 
-FIXED, CHANGING = 8, 8
+FIXED, CHANGING = 8, 9
 """How many features a choice has in every sketch, and how many depend on the sketch."""
 
 
@@ -28,6 +29,9 @@ class Reading(IntEnum):
     GROUPED = 7
     STARTED = 8
     WITHOUT_COLUMN = 9
+    CHOSEN = 10
+    """A filter whose value is not in the question."""
+    SECOND = 11
 
 
 def reading_of(action: Action) -> Reading:
@@ -36,9 +40,18 @@ def reading_of(action: Action) -> Reading:
             return Reading.SHOWN_FIGURE if action.function else Reading.SHOWN
         case Slot.BY:
             return Reading.MEASURED_FIGURE if action.function else Reading.MEASURED
+        case Slot.USE if action.takes_column:
+            return Reading.SECOND
+        case Slot.FILTER if action in (IS, IS_NOT, *SIGNS, *TENSES):
+            return Reading.CHOSEN
         case Slot.FILTER:
             return Reading.COMPARED if action.compares else Reading.MATCHED
-    others = {Slot.SCOPE: Reading.SCOPED, Slot.GROUP: Reading.GROUPED, Slot.START: Reading.STARTED}
+    others = {
+        Slot.SCOPE: Reading.SCOPED,
+        Slot.GROUP: Reading.GROUPED,
+        Slot.START: Reading.STARTED,
+        Slot.SECOND: Reading.SECOND,
+    }
     return others.get(action.slot, Reading.WITHOUT_COLUMN)
 
 
@@ -137,6 +150,8 @@ class SketchRows:
         """The names, and then the values, that would still be unexplained after it."""
         self.cue = rows.add("cue", actions, Claim)
         self.cues_left = rows.add("cues left", Slot, UP_TO_TWO)
+        self.words_left = rows.add("words left", Slot, UP_TO_TWO)
+        """Those that carry meaning, and that the sketch does not yet claim."""
         self.situation = rows.add("situation", Situation, actions)
         self.shape = rows.add("shape", Slot, Shape)
         self.start = rows.add("start", UP_TO_TWO, flag("lowest"), flag("usual"), flag("lone rows"))
@@ -153,4 +168,6 @@ class SketchTags:
         self.caption = rows.add("caption", flag("table"), Strength, flag("asked"))
         self.item = rows.add("item", Purpose, Kind, flag("first"))
         """`first` marks the first token of a caption."""
+        self.value = rows.add("value", flag("first"), flag("linked"))
+        """A token of a value that may be chosen."""
         self.table = rows.add("its table", Strength, flag("repeats"))

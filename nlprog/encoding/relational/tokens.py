@@ -7,16 +7,18 @@ import numpy as np
 from executors.errors import InputError
 from executors.tables.column import Kind
 from executors.values.text import TOKEN, fold
+from nlprog.encoding.batch import POOLS
 from nlprog.encoding.layout import Layout
 from nlprog.encoding.token_tags import Segment
 from nlprog.encoding.tokens import Tokens, column_pools, span_pools
 from nlprog.encoding.vocabulary import Vocabulary
+from nlprog.linking.catalog import is_affirmative
 from nlprog.linking.links import LinkKind
 from nlprog.linking.names import Strength
 from nlprog.linking.question import Span
 from nlprog.search.relational.graph import SketchGraph
 
-_CAPTION_TOKENS = 8
+_CAPTION_TOKENS, _VALUE_TOKENS = 12, 4
 
 
 class SchemaWriter:
@@ -34,21 +36,30 @@ class SchemaWriter:
     def write(self, max_tokens: int) -> Tokens:
         graph, word_starts = self._graph, self._write_question()
         length = len(self._ids)
-        room = min((max_tokens - length) // len(graph.items), _CAPTION_TOKENS)
+        values = [(position, value, self._value_pieces(position, value)) for position, value in graph.values]
+        room = min(
+            (max_tokens - length - sum(len(pieces) for *_, pieces in values)) // len(graph.items), _CAPTION_TOKENS
+        )
         if room < 2:
             raise InputError(f"{len(graph.items)} names and this question do not fit the encoder's {max_tokens} tokens")
         kinds, starts = {link.column: link.kind for link in self._links}, [length]
+        places = []
         for position in range(len(graph.items)):
             self._write_item(position, kinds.get(position, LinkKind.UNKNOWN), room)
+            caption = slice(starts[-1], len(self._ids))
+            places += [(caption, self._write_value(*each)) for each in values if each[0] == position]
             starts.append(len(self._ids))
         named = [naming.positions for naming in graph.namings]
         texts = [link for link in self._links if link.kind is not LinkKind.SPELLED_VALUE]
+        value_pools = np.zeros((len(places), POOLS, len(self._ids)), bool)
+        for pools, (caption, value_tokens) in zip(value_pools, places, strict=True):
+            pools[0, caption] = pools[1, value_tokens] = True
         return Tokens(
             np.array(self._ids, np.int32),
             np.array(self._tags, np.int16),
             length,
             column_pools(starts, word_starts, named, texts),
-            span_pools(self._spans, word_starts, len(self._ids)),
+            np.concatenate([span_pools(self._spans, word_starts, len(self._ids)), value_pools]),
             np.array([graph.table_items[item.table] for item in graph.items], np.int16),
         )
 
@@ -72,6 +83,23 @@ class SchemaWriter:
         tags = common.link.item(Segment.QUESTION, link), self._rows.word.item(of_column, of_table)
         self._ids += pieces
         self._tags += [(*tags, common.no_column.item(), common.no_shape.item())] * len(pieces)
+
+    def _value_pieces(self, position: int, value: str | float) -> list[int]:
+        """However a flag is spelled, it reads as yes or no."""
+        text = ("yes" if is_affirmative(value) else "no") if self._graph.items[position].is_flag else str(value)
+        pieces = [piece for word in TOKEN.findall(text)[:_VALUE_TOKENS] for piece in self._vocabulary.pieces(word)]
+        return pieces[:_VALUE_TOKENS] or [0]
+
+    def _write_value(self, position: int, value: str | float, pieces: list[int]) -> slice:
+        """Returns where it stands."""
+        kinds = [link.kind for link in self._links if link.column == position and link.literal == value]
+        kind = kinds[-1] if kinds and not self._graph.items[position].is_flag else LinkKind.UNKNOWN
+        link, of_column = self._common.link.item(Segment.CELL, kind), self._tags[-1][3]
+        for place, piece in enumerate(pieces):
+            own = self._rows.value.item(int(not place), int(kind is not LinkKind.UNKNOWN))
+            self._ids.append(piece)
+            self._tags.append((link, own, self._common.no_column.item(), of_column))
+        return slice(len(self._ids) - len(pieces), len(self._ids))
 
     def _write_item(self, position: int, link: LinkKind, room: int) -> None:
         graph, rows, item = self._graph, self._rows, self._graph.items[position]

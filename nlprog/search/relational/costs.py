@@ -27,7 +27,9 @@ _LINK = {
     LinkKind.STOP_WORD: 1.0,
     LinkKind.UNKNOWN: 1.0,
 }
-_SLOT = dict(zip(Slot, (0.0, 0.3, 0.0, 0.5, 0.2, 0.2, 0.2, 0.3, 0.0), strict=True))
+_SLOT = {Slot.FILTER: 0.3, Slot.SCOPE: 0.5, Slot.BY: 0.2, Slot.USE: 0.2, Slot.GROUP: 0.2, Slot.DISTINCT: 0.3}
+_UNSPOKEN = 0.6
+"""For a filter whose value is not in the question."""
 KEY = 0.25
 _CUE_WINDOW = 3
 
@@ -67,7 +69,8 @@ class Costs:
 
     def _choice(self, choice: Choice) -> float:
         graph, action, item = self._graph, choice.action, choice.item
-        cost = _SLOT[action.slot] + _LINK.get(choice.link_kind or LinkKind.CELL, 0.0) + self._cue(choice)
+        cost = _SLOT.get(action.slot, 0.0) + _LINK.get(choice.link_kind or LinkKind.CELL, 0.0) + self._cue(choice)
+        cost += _UNSPOKEN * (action.slot is Slot.FILTER and not choice.spans)
         if item and item.column:
             column = _COLUMN[graph.namings[choice.position].strength]
             if choice.link_kind is not None and choice.link_kind <= LinkKind.CELL:

@@ -7,11 +7,12 @@ from operator import or_
 import numpy as np
 from numpy.typing import NDArray
 
+from executors.errors import ProgramError
 from executors.language.interpreter import interpret
 from executors.language.program import Program
-from executors.tables.column import Kind
 from executors.tables.database import Database
-from executors.values.types import Denotation
+from executors.values.types import Date, Denotation
+from nlprog.linking.amounts import in_plain_numbers
 from nlprog.linking.catalog import Catalog
 from nlprog.linking.links import LinkKind, quantities
 from nlprog.linking.names import Strength, find_names
@@ -19,13 +20,14 @@ from nlprog.linking.question import Question
 from nlprog.linking.values import link_values
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Route
-from nlprog.search.relational import actions
+from nlprog.search.relational import actions, analysis
 from nlprog.search.relational.actions import Slot
 from nlprog.search.relational.building import Builder
-from nlprog.search.relational.choices import Offer, relevant_items
-from nlprog.search.relational.sketch import Choice, Sketch, reads_filters
+from nlprog.search.relational.choices import Offer
+from nlprog.search.relational.relevance import relevant_items, relevant_values
+from nlprog.search.relational.rules import may_end, may_filter, may_follow, may_group, may_use, open_slots
+from nlprog.search.relational.sketch import Choice, Sketch
 
-MAX_SHOWN, MAX_FILTERS, MAX_USES = 8, 4, 3
 _CLEAR_LINKS = (LinkKind.VERBATIM_CELL, LinkKind.CELL)
 
 
@@ -35,26 +37,33 @@ class SketchGraph:
     def __init__(self, question: str, database: Database, grammar: Grammar) -> None:
         self.question, self.table, self.grammar = Question(question, grammar.cues), database, grammar
         self.catalog = catalog = Catalog.of(database)
-        mentioned, namings = quantities(self.question), find_names(self.question, catalog.items)
+        mentioned = in_plain_numbers(self.question, quantities(self.question))
+        namings = find_names(self.question, catalog.items)
         links = link_values(self.question, mentioned, catalog.items, namings)
         kept = {old: new for new, old in enumerate(relevant_items(catalog, namings, links))}
         self.items, self.namings = [catalog.items[i] for i in kept], [namings[i] for i in kept]
         self.links = [link._replace(column=kept[link.column]) for link in links if link.column in kept]
         self.table_items = {item.table: i for i, item in enumerate(self.items) if not item.column}
-        self.moves = Offer(self.question, self.items, self.namings, grammar.actions).add_all(
-            catalog, self.links, mentioned
-        )
+        self.values = relevant_values(self.items, self.namings) if analysis.IS in grammar.actions else []
+        """Those that may be chosen without standing in the question, each with its column's position."""
+        offer = Offer(self.question, self.items, self.namings, grammar.actions, self.values)
+        self.moves = offer.add_all(catalog, self.links, mentioned)
         self.root = Sketch()
         self.in_slot = [[choice for choice in self.moves if choice.action.slot is slot] for slot in Slot]
+        self.searched = [[c for c in choices if c.action.is_searched] for choices in self.in_slot]
         self.name_topics = _longest({naming.tokens for naming in self.namings if naming.strength is Strength.PHRASE})
         """The tokens of each table or column that the question clearly names, as bits."""
         plain = sum(1 << i for i, word in enumerate(self.question.words) if self.question.is_plain(word))
         values = {link.span.bits for link in self.links if link.kind in _CLEAR_LINKS and link.span.bits & ~plain}
         values |= {link.span.bits for link in self.links if self._is_quoted(link.span.start)}
         values |= {quantity.span.bits for quantity in mentioned if not quantity.spelled}
+        values |= {link.span.bits for link in self.links if link.aspect or isinstance(link.literal, Date)}
         named = sum(self.name_topics)
         self.value_topics = _longest({bits for bits in values if bits & ~named})
         """Likewise, of each value that it clearly gives."""
+        self._content = sum(1 << i for i, word in enumerate(self.question.words) if word) & ~plain
+        for position in self.table_items.values():
+            self._content &= ~self.namings[position].tokens
         self._slots = np.array([choice.action.slot for choice in self.moves], np.int8)
         self._tables = np.array([choice.item.table if choice.item else -1 for choice in self.moves], np.int16)
 
@@ -65,8 +74,23 @@ class SketchGraph:
     def unused_topics(self, used_tokens: int) -> int:
         return len([topic for topic in self.value_topics if not topic & used_tokens])
 
+    def claimed(self, sketch: Sketch) -> int:
+        """The words that give its values, or name its columns and their tables, as bits."""
+        words = sketch.used_tokens
+        for choice in sketch.choices():
+            assert choice.item
+            words |= self.namings[choice.position].tokens | self.namings[self.table_items[choice.item.table]].tokens
+        return words
+
+    def unexplained(self, sketch: Sketch) -> int:
+        """The words that carry meaning and that it does not claim, as bits. A table's name needs no claiming."""
+        return self._content & ~self.claimed(sketch)
+
     def is_last(self, index: int) -> bool:
-        return self.moves[index].join is not None
+        return self.moves[index].action.slot >= Slot.START
+
+    def declines(self, index: int) -> bool:
+        return self.moves[index].action.slot is Slot.DECLINE
 
     def after(self, sketch: Sketch, index: int) -> Sketch:
         return sketch.then(self.moves[index])
@@ -74,12 +98,13 @@ class SketchGraph:
     def text_of(self, index: int) -> str:
         return self.moves[index].text(self.catalog.tables)
 
-    def program(self, route: Route) -> Program:
+    def program(self, route: Route, builder: type[Builder] = Builder) -> Program:
         sketch, join = self.root, self.moves[route[-1]].join
+        if not join:
+            raise ProgramError("the question is declined")
         for index in route[:-1]:
             sketch = self.after(sketch, index)
-        assert join
-        return Builder(self.catalog, sketch, join).program()
+        return builder(self.catalog, sketch, join).program()
 
     def result(self, sketch: Sketch, route: Route) -> Denotation:
         return interpret(self.program(route), self.table)
@@ -88,7 +113,7 @@ class SketchGraph:
         """[moves]: what `may_choose` says of each choice. Every sketch can be finished."""
         reach = self._reach(sketch)
         is_reached = np.array([*(reach >> table & 1 for table in range(len(self.catalog.tables))), 1], bool)
-        is_open = self._open_slots(sketch)
+        is_open = open_slots(sketch)
         legal: NDArray[np.bool_] = np.array(is_open)[self._slots] & is_reached[self._tables]
         for slot in (slot for slot in Slot if is_open[slot]):
             legal[[choice.id for choice in self._barred(sketch, slot, self.in_slot[slot])]] = False
@@ -98,7 +123,7 @@ class SketchGraph:
 
     def may_choose(self, sketch: Sketch, choice: Choice) -> bool:
         slot = choice.action.slot
-        if not self._open_slots(sketch)[slot]:
+        if not open_slots(sketch)[slot]:
             return False
         if slot is Slot.START:
             return any(start is choice for start in self.starts(sketch))
@@ -122,40 +147,10 @@ class SketchGraph:
                 seen.add(way)
                 yield start
 
-    def may_use(self, sketch: Sketch, measure: Choice, use: Choice) -> bool:
-        action = use.action
-        if use.span_bits & sketch.used_tokens or kind_of(measure) not in action.kinds:
-            return False
-        if action.descends is not None:
-            return True
-        if any(earlier.action.descends is not None for _, earlier in sketch.uses):
-            return False
-        if reads_filters(action):
-            return bool(sketch.conditions) and not sketch.scope and not measure.aggregates
-        return measure.aggregates or not action.takes_number
-
     def _covering(self, sketch: Sketch) -> Iterator[Choice]:
         for start in self.in_slot[Slot.START]:
             if start.join and not sketch.tables & ~start.join.reach and start.join.root != sketch.owner:
                 yield start
-
-    def _open_slots(self, sketch: Sketch) -> list[bool]:
-        slot, is_open = sketch.slot, [False] * len(Slot)
-        if sketch.measure:
-            return [each is Slot.USE for each in Slot]
-        is_whole = bool(sketch.shown) and sketch.shown[0].action is actions.SHOW_ALL
-        is_open[Slot.SHOW] = slot is Slot.SHOW and len(sketch.shown) < MAX_SHOWN and not is_whole
-        if sketch.shown:
-            is_open[Slot.START] = True
-            is_cut = any(use.action.limited for _, use in sketch.uses)
-            is_open[Slot.FILTER] = slot <= Slot.OR and len(sketch.filters) < MAX_FILTERS
-            is_open[Slot.OR] = slot is Slot.FILTER and len(sketch.conditions) > 1
-            is_open[Slot.SCOPE] = slot <= Slot.OR
-            is_open[Slot.BY] = slot <= Slot.USE and len(sketch.uses) < MAX_USES and not is_cut
-            is_open[Slot.GROUP] = slot < Slot.GROUP and sketch.aggregates
-            has_cells = not all(choice.aggregates for choice in sketch.shown)
-            is_open[Slot.DISTINCT] = slot < Slot.DISTINCT and has_cells and not sketch.is_about_values
-        return is_open
 
     def _reach(self, sketch: Sketch) -> int:
         """The tables that it may yet read, as bits."""
@@ -167,41 +162,37 @@ class SketchGraph:
         """Those of an open slot's choices that make no sense. Of starts, only `starts` says which do."""
         match slot:
             case Slot.SHOW if sketch.shown:
-                taken = [choice.id for choice in sketch.shown]
+                taken = [choice.id for choice in sketch.shown if not choice.second]
                 return [choice for choice in choices if choice.id in taken or choice.action is actions.SHOW_ALL]
+            case Slot.SECOND if sketch.latest:
+                return [choice for choice in choices if not may_follow(sketch.latest, choice)]
             case Slot.FILTER if sketch.conditions:
-                floor = sketch.conditions[-1][-1].spans[-1].end
-                return [choice for choice in choices if choice.spans[0].start < floor]
+                return [choice for choice in choices if not may_filter(sketch, choice)]
             case Slot.SCOPE:
                 return [choice for choice in choices if not self.may_scope(sketch, choice)]
             case Slot.USE if sketch.measure:
-                return [choice for choice in choices if not self.may_use(sketch, sketch.measure, choice)]
+                return [choice for choice in choices if not may_use(sketch, sketch.measure, choice)]
             case Slot.GROUP:
-                keys = {choice.position for choice in sketch.shown if not choice.action.function}
-                return [choice for choice in choices if choice.position in keys]
+                return [choice for choice in choices if not may_group(sketch, choice)]
+            case Slot.THEN:
+                return [choice for choice in choices if not may_end(sketch, choice)]
         return choices if slot is Slot.START else []
 
     def may_scope(self, sketch: Sketch, scope: Choice) -> bool:
+        if scope.action in analysis.COMPARISONS:
+            are_plain = all(choice.action not in analysis.SHARES for choice in sketch.shown)
+            return bool(sketch.pair) and are_plain and (sketch.aggregates or not scope.action.sign)
         if not scope.item:
             return len(sketch.conditions) > (scope.action is not actions.NEVER) and not sketch.aggregates
         reach = self.catalog.usual_joins[scope.item.table].reach
         needed = sketch.tables | scope.table_bit
         joins = (start.join for start in self.in_slot[Slot.START] if start.join and start.join.root != scope.item.table)
-        return not any(choice.table_bit & ~reach for choice in sketch.shown) and any(
-            not needed & ~j.reach for j in joins
-        )
+        shown = [each for choice in sketch.shown for each in (choice, choice.second) if each]
+        return not any(choice.table_bit & ~reach for choice in shown) and any(not needed & ~j.reach for j in joins)
 
     def _is_quoted(self, position: int) -> bool:
         tokens = self.question.tokens
         return position > 0 and tokens[position - 1] in "\"“‘'" and self.question.words[position] not in ("s", "t")
-
-
-def kind_of(measure: Choice) -> Kind:
-    """Of a measure's values."""
-    function = measure.action.function
-    if measure.item and measure.item.column and (not function or measure.action.kinds == actions.ORDERED):
-        return measure.item.column.kind
-    return Kind.TEXT if function and function.name.startswith("year_") else Kind.NUMBER
 
 
 def _longest(sets: set[int]) -> list[int]:

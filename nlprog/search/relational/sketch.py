@@ -1,6 +1,7 @@
 """A sketch: the choices made so far about a query."""
 
 from collections.abc import Iterator
+from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
 from executors.language.expression import Form
@@ -9,7 +10,7 @@ from executors.language.literals import print_literal
 from executors.tables.rows import Rows
 from executors.values.types import Literal
 from nlprog.linking.catalog import Item, Join
-from nlprog.linking.links import LinkKind
+from nlprog.linking.links import Aspect, LinkKind
 from nlprog.linking.question import Span
 from nlprog.search.relational.actions import BOTH, BUT_NOT, HAS, HAS_NO, NEVER, Action, Slot
 
@@ -32,6 +33,9 @@ class Choice(NamedTuple):
     passing: Rows | None = None
     """The rows of its own table that a filter lets through."""
     join: Join | None = None
+    aspect: Aspect | None = None
+    second: "Choice | None" = None
+    """In a sketch, the arithmetic that was chosen for this measure."""
 
     @property
     def table_bit(self) -> int:
@@ -39,13 +43,15 @@ class Choice(NamedTuple):
 
     @property
     def aggregates(self) -> bool:
-        return self.action.slot is not Slot.USE and bool((f := self.action.function) and f.form is Form.AGGREGATE)
+        function, is_measure = self.action.function, self.action.slot in (Slot.SHOW, Slot.BY)
+        return is_measure and bool(function and function.form is Form.AGGREGATE)
 
     def text(self, tables: list[str]) -> str:
         """What a checkpoint knows it by."""
         names = [tables[self.item.table]] if self.item else []
         names += [self.item.column.name] if self.item and self.item.column else []
         names += [str(self.join.via)] if self.join and self.join.via else []
+        names += [self.aspect.name.lower()] if self.aspect else []
         return f"{self.action.name}({', '.join(map(print_literal, (*names, *self.literals)))})"
 
 
@@ -54,7 +60,7 @@ Choices: TypeAlias = tuple[Choice, ...]
 
 class Sketch(NamedTuple):
     slot: Slot = Slot.SHOW
-    """Of the last choice."""
+    """Of the last choice, second columns apart."""
     shown: tuple[Choice, ...] = ()
     conditions: tuple[tuple[Choice, ...], ...] = ()
     """All must hold, and each does if any of its filters passes."""
@@ -68,17 +74,27 @@ class Sketch(NamedTuple):
     tables: int = 0
     """Those that it reads, as bits."""
     used_tokens: int = 0
+    counted: tuple[int, ...] = ()
+    """The positions of the conditions that a share counts."""
+    outcome: Choice | None = None
+    """Its choice in the slot THEN."""
 
     def then(self, choice: Choice) -> "Sketch":
         """Any choice but the last."""
-        _, shown, conditions, scope, uses, measure, key, distinct, tables, used_tokens = self
-        match slot := choice.action.slot:
+        slot, shown, conditions, scope, uses, measure, key, distinct, tables, used_tokens, counted, outcome = self
+        match choice.action.slot:
             case Slot.SHOW:
                 shown = (*shown, choice)
+            case Slot.SECOND if measure:
+                measure = measure._replace(second=choice)
+            case Slot.SECOND:
+                shown = (*shown[:-1], shown[-1]._replace(second=choice))
             case Slot.FILTER:
                 conditions = (*conditions, (choice,))
             case Slot.OR:
                 conditions = (*conditions[:-2], conditions[-2] + conditions[-1])
+            case Slot.COUNTED:
+                counted = (*counted, len(conditions) - 1)
             case Slot.SCOPE:
                 scope = choice
             case Slot.BY:
@@ -87,10 +103,27 @@ class Sketch(NamedTuple):
                 uses, measure = (*uses, (measure, choice)), None
             case Slot.GROUP:
                 key = choice
+            case Slot.THEN:
+                outcome = choice
             case Slot.DISTINCT:
                 distinct = True
+        slot = slot if choice.action.slot is Slot.SECOND else choice.action.slot
         tables, used_tokens = tables | choice.table_bit, used_tokens | choice.span_bits
-        return Sketch(slot, shown, conditions, scope, uses, measure, key, distinct, tables, used_tokens)
+        return Sketch(
+            slot, shown, conditions, scope, uses, measure, key, distinct, tables, used_tokens, counted, outcome
+        )
+
+    @property
+    def latest(self) -> Choice | None:
+        """The measure that was just chosen, if a second column may yet be added to it."""
+        latest = self.measure or (self.shown[-1] if self.shown and self.slot is Slot.SHOW else None)
+        return latest if latest and latest.item and latest.item.column and not latest.second else None
+
+    @property
+    def pair(self) -> tuple[int, int] | None:
+        """The positions of the last two filters on one column, which a comparison is between."""
+        lone = [(i, first.position) for i, (first, *others) in enumerate(self.conditions) if not others]
+        return max(((i, j) for (i, one), (j, other) in combinations(lone, 2) if one == other), default=None)
 
     @property
     def filters(self) -> list[Choice]:
@@ -123,10 +156,10 @@ class Sketch(NamedTuple):
 
     def choices(self) -> Iterator[Choice]:
         """Those that have a column or a table."""
-        yield from (
-            choice for choice in (*self.measures, *self.filters, self.scope, self.key) if choice and choice.item
-        )
+        seconds, uses = (measure.second for measure in self.measures), (use for _, use in self.uses)
+        every = (*self.measures, *seconds, *self.filters, self.scope, *uses, self.key)
+        return (choice for choice in every if choice and choice.item)
 
 
 def reads_filters(use: Action) -> bool:
-    return bool(use.sign) and use.function is not aggregates.average
+    return bool(use.sign) and use.function in (aggregates.max_, aggregates.min_)

@@ -21,7 +21,8 @@ from nlprog.search.relational import actions
 from nlprog.search.relational.actions import Slot
 from nlprog.search.relational.building import Builder
 from nlprog.search.relational.costs import Costs
-from nlprog.search.relational.graph import SketchGraph, kind_of
+from nlprog.search.relational.graph import SketchGraph
+from nlprog.search.relational.rules import kind_of
 from nlprog.search.relational.sketch import Choice, Choices
 from nlprog.search.relational.uses import UseFinder
 from nlprog.support.caches import table_cache
@@ -42,7 +43,7 @@ class Solver:
     def __init__(self, graph: SketchGraph, costs: Costs, answer: RelationAnswer, budget: int) -> None:
         self._graph, self._costs, self._answer, self._wanted = graph, costs, answer, Counter(answer.rows)
         self.work, self._budget = 0, budget
-        shown, by, self._keys = (self._by_cost(graph.in_slot[slot]) for slot in (Slot.SHOW, Slot.BY, Slot.GROUP))
+        shown, by, self._keys = (self._by_cost(graph.searched[slot]) for slot in (Slot.SHOW, Slot.BY, Slot.GROUP))
         values_by_column = answer.columns or [frozenset()] * (answer.width or 1)
         self._cells = [self._sources(values, shown) for values in values_by_column]
         """For each column of the answer, the choices that could give it without aggregating."""
@@ -130,7 +131,7 @@ class Solver:
         given = Counter(found)
         if not all(given[row] >= times for row, times in self._wanted.items()):
             return
-        distinct = tuple(self._graph.in_slot[Slot.DISTINCT]) if len(given) == size and not is_grouped else ()
+        distinct = tuple(self._graph.searched[Slot.DISTINCT]) if len(given) == size and not is_grouped else ()
         repeats = distinct if size < len(found) else ()
         is_whole = len(found) == size or bool(repeats)
         if is_whole and not ordered:

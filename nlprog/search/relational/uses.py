@@ -17,9 +17,9 @@ _FURTHER_MEASURES = 3
 
 class UseFinder:
     def __init__(self, graph: SketchGraph, costs: Costs, answer: RelationAnswer) -> None:
-        self._costs, self._answer, uses = costs, answer, graph.in_slot[Slot.USE]
+        self._costs, self._answer, uses = costs, answer, graph.searched[Slot.USE]
         self._sorts = [use for use in uses if use.action.descends is not None]
-        self.thresholds = [use for use in uses if use.action.takes_number and not use.action.limited]
+        self.thresholds = [use for use in uses if use.action.takes_number and use.action.function]
         """Those that a HAVING could use."""
 
     def sorts(self, keys: Sequence[Any], rows: Sequence[object], is_whole: bool, slack: float) -> Iterator[Choice]:

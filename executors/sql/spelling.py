@@ -5,13 +5,15 @@ from functools import reduce
 
 from sqlglot import Dialect, exp
 
-from executors.sql.nodes import EMPTIES_LAST, TABLE_NAME, Node, call, constant, table_name
+from executors.sql.nodes import EMPTIES_LAST, TABLE_NAME, Node, call, constant, table_name, unused_name
 
 _LINE_BREAK = re.compile(r"([\n\r\t])")
 
 
 def spelled(tree: exp.Select, dialect: str) -> exp.Select:
     _drop_needless_null_order(tree, dialect)
+    if dialect == "duckdb":
+        _copy_tables_joined_twice(tree)
     if dialect == "sqlite":
         _qualify_columns(tree)
         _keep_on_one_line(tree)
@@ -48,6 +50,39 @@ def _drop_needless_null_order(tree: exp.Select, dialect: str) -> None:
     for order in tree.find_all(exp.Ordered):
         if not order.meta.get(EMPTIES_LAST):
             order.set("nulls_first", nulls == ("nulls_are_large" if order.args.get("desc") else "nulls_are_small"))
+
+
+def _copy_tables_joined_twice(tree: exp.Select) -> None:
+    """Where two SELECTs each read a table twice, DuckDB 2.0's common_subplan optimizer can swap the copies' columns.
+
+    It tells a materialized CTE from the table, so each further copy becomes one.
+    """
+    repeats = [tables for select in tree.find_all(exp.Select) if (tables := _further_copies(select))]
+    if len(repeats) < 2:
+        return
+    taken = [node.alias if isinstance(node, exp.CTE) else node.name for node in tree.find_all(exp.Table, exp.CTE)]
+    names: dict[tuple[str, str], str] = {}
+    for table in (table for tables in repeats for table in tables):
+        copy = (table.name, table.alias_or_name)
+        if copy not in names:
+            names[copy] = unused_name(f"{table.name}_copy", [*taken, *names.values()])
+        table.replace(exp.table_(table_name(names[copy]), alias=table_name(table.alias_or_name)))
+    copies = [
+        exp.CTE(
+            this=exp.select(exp.Star()).from_(exp.table_(table_name(source))),
+            alias=exp.TableAlias(this=table_name(name)),
+            materialized=True,
+        )
+        for (source, _), name in names.items()
+    ]
+    tree.set("with_", exp.With(expressions=[*copies, *tree.ctes]))
+
+
+def _further_copies(select: exp.Select) -> list[exp.Table]:
+    """The tables that it joins although it reads them already."""
+    joins = select.args.get("joins")
+    tables = [select.args["from_"].this, *(join.this for join in joins)] if joins else []
+    return [table for i, table in enumerate(tables) if any(other.name == table.name for other in tables[:i])]
 
 
 def _qualify_columns(tree: exp.Select) -> None:

@@ -141,6 +141,14 @@ def test_a_group_of_all_rows_is_one_row_though_only_a_subquery_aggregates():
     assert check('equals("id", 9) | group() | show(overall(count()))', shop()) == ((1,),)
 
 
+def test_duckdb_does_not_take_a_parents_column_for_its_childs_in_a_repeated_self_join():
+    rows = [["name", "id", "boss", "pay"], ["Ann", 3, 2, 10], ["Bo", 5, 3, 20], ["Cy", 2, 2, 30], ["Di", 7, 5, 40]]
+    staff = Database({"people": tidy_table(rows)}, [Key("people", ("boss",), "people", ("id",))])
+    text = 'group("boss.name") | show(max("pay"), overall(sum(max("boss.pay"))))'
+    assert check(text, staff) == ((20, 60), (40, 60), (30, 60))
+    assert "MATERIALIZED" not in to_sql(Program.parse('show("pay", "boss.pay")'), staff)
+
+
 def test_the_leaders_of_a_run_of_rows_keep_their_neighbours():
     assert check('filled("buyer") | longest_run() | bottom_per("amount", 1) | next() | select("id")', shop()) == (2,)
 

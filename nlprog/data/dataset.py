@@ -11,6 +11,7 @@ from executors.language.interpreter import interpret
 from executors.language.operator import Operator
 from executors.language.program import Program
 from executors.matching import Answer, SetAnswer
+from executors.matching.relations import RelationAnswer
 from executors.tables.table import Table
 from executors.values.printing import render
 
@@ -30,6 +31,18 @@ class Example(Asked):
 
     def is_answered_by(self, program: Program) -> bool:
         return self.answer.matches(interpret(program, self.table))
+
+
+class TaughtAnswer(RelationAnswer):
+    """That of a question which was written with its sketch. In training, only that sketch is right."""
+
+    def __init__(self, rows: Sequence[Sequence[object]] | None, sketch: str) -> None:
+        """A question that is to be declined has no rows, and no result matches it."""
+        super().__init__([("declined",), ("declined",)] if rows is None else rows)
+        self.sketch = sketch
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()} {self.sketch}"
 
 
 class Dataset(ABC):

@@ -1,6 +1,7 @@
 """Users' own data: a folder of `SPLIT.jsonl` files whose lines name a table, a question and its answer."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
@@ -19,9 +20,9 @@ from executors.language.program import Program
 from executors.matching import SetAnswer
 from executors.matching.answers import as_rows
 from executors.matching.relations import RelationAnswer
-from executors.tables.database import Database
+from executors.tables.database import LONE_TABLE, Database
 from executors.tables.table import Table
-from nlprog.data.dataset import Asked, Dataset, Example, split_lines, tally
+from nlprog.data.dataset import Asked, Dataset, Example, TaughtAnswer, split_lines, tally
 from nlprog.data.questions import question_tokens
 
 A = TypeVar("A", bound=Asked)
@@ -49,6 +50,7 @@ class _RelationalLine(msgspec.Struct):
     sql: Any = None
     """Beside an answer it is never read, so it may be anything."""
     ordered: bool | None = None
+    sketch: str = ""
     id: str | int | None = None
 
     @property
@@ -69,7 +71,7 @@ class Folder(Dataset):
         for text in split_lines(files[0].read_bytes(), files[0]) if files else ():
             with suppress(msgspec.DecodeError, ValueError, RecursionError):  # Loading names a bad line.
                 lines.append(msgspec.json.decode(text, type=_RelationalLine))
-        if any(line.needs_running or line.ordered is not None for line in lines):
+        if any(line.needs_running or line.ordered is not None or line.sketch for line in lines):
             return True
         return any(map(self._is_database, {line.table for line in lines}))
 
@@ -140,7 +142,10 @@ class Folder(Dataset):
     def _relational_example(self, text: str, place: str, runner: QueryRunner) -> Example:
         line = msgspec.json.decode(text, type=_RelationalLine)
         question, database = _checked(line.question), Database.of(self._table(line.table))
-        if line.answer is not None:
+        answer: RelationAnswer
+        if line.sketch:
+            answer = TaughtAnswer(None if line.answer is None else _rows(line.answer), line.sketch)
+        elif line.answer is not None:
             answer = RelationAnswer(_rows(line.answer), bool(line.ordered))
         elif isinstance(line.sql, str):
             rows, width = runner.run(line.sql, self._file(line.table), database)
@@ -178,8 +183,19 @@ class Folder(Dataset):
         if file not in self._tables:
             if file.is_dir() and file.samefile(self._path):
                 raise InputError("the questions would be read as tables; give the tables a folder of their own")
-            self._tables[file] = read_database(file) if self.relational else read_table(file)
+            self._tables[file] = read_source(file) if self.relational else named(read_table(file), file)
         return self._tables[file]
+
+
+def read_source(path: Path) -> Database:
+    return Database.of(named(read_database(path), path))
+
+
+def named(table: Table, path: Path) -> Table:
+    """A lone table is captioned with its file's name, so that "how many flights" is about the rows of flights.csv."""
+    if (database := Database.of(table)).is_stand_in:
+        database.captions[LONE_TABLE, ""] = " ".join(re.findall(r"[^\W\d_]+", path.name.partition(".")[0])).lower()
+    return table
 
 
 def _id(given: str | int | None, place: str) -> str:

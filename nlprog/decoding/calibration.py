@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from executors.language.operator import Gives
+from executors.matching.answers import as_rows
 from nlprog.decoding.prediction import Prediction, Weighed
 
 _STIFFNESS = 2.0
@@ -26,11 +27,14 @@ class Evidence(NamedTuple):
     is_computed: float = 0.0
     is_empty_or_zero: float = 0.0
     has_several_items: float = 0.0
+    log_answerable: float = 0.0
+    """Of the policy's not declining."""
+    unexplained_words: float = 0.0
 
 
 class Calibration(NamedTuple):
-    weights: Evidence = Evidence(share_log_odds=1.0)
-    """By default, the confidence is the answer's share of the beam."""
+    weights: Evidence = Evidence(share_log_odds=1.0, log_answerable=1.0)
+    """By default, the confidence is the answer's share of the beam, less any wish to decline."""
     questions: int = 0
     """How many it was fitted on."""
 
@@ -66,8 +70,12 @@ def _evidence(beam: Sequence[Weighed], prediction: Prediction) -> Evidence:
         log_probability=max(candidate.log_prob, -6.0),
         ignores_a_value=candidate.ignores_a_value,
         is_computed=candidate.program.steps[-1].operator.gives is Gives.NUMBER,
-        is_empty_or_zero=not any(value is not None and value != 0 for value in candidate.denotation),
+        is_empty_or_zero=not any(
+            cell is not None and cell != 0 for row in as_rows(candidate.denotation) for cell in row
+        ),
         has_several_items=len(candidate.denotation) > 1,
+        log_answerable=math.log(max(1 - candidate.refusal.probability, 1e-3)) if candidate.refusal else 0.0,
+        unexplained_words=min(candidate.unexplained.bit_count(), 3),
     )
 
 

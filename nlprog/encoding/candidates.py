@@ -24,9 +24,19 @@ from nlprog.linking.question import Question
 from nlprog.search.graph import Graph, Route, State
 from nlprog.search.linker import table_graph
 from nlprog.search.move import Move
+from nlprog.search.relational.graph import SketchGraph
 
 _RESULT_TOKENS = 8
 _RESULT_CHARACTERS = 200
+
+
+class Refusal(NamedTuple):
+    """The policy's wish to decline a question."""
+
+    probability: float
+    """Of all its reasons together."""
+    reason: int
+    """The likeliest one's move."""
 
 
 class Candidate(NamedTuple):
@@ -37,12 +47,14 @@ class Candidate(NamedTuple):
     prefix: Prefix
     """All but its output."""
     denotation: Denotation
+    refusal: Refusal | None = None
+    """The same for a whole beam. None if the policy cannot decline."""
 
     @classmethod
-    def ending(cls, prefix: Prefix, slot: int, log_prob: float) -> "Candidate":
+    def ending(cls, prefix: Prefix, slot: int, log_prob: float, refusal: Refusal | None = None) -> "Candidate":
         graph, route = prefix.input.graph, prefix.route_through(slot)
         denotation = graph.result(prefix.state, route)
-        return cls(log_prob, route, prefix.taken_through(slot), graph.program(route), prefix, denotation)
+        return cls(log_prob, route, prefix.taken_through(slot), graph.program(route), prefix, denotation, refusal)
 
     @property
     def graph(self) -> Graph:
@@ -52,6 +64,12 @@ class Candidate(NamedTuple):
     @property
     def ignores_a_value(self) -> bool:
         return self.prefix.input.graph.unused_topics(self.prefix.state.used_tokens) > 0
+
+    @property
+    def unexplained(self) -> int:
+        """The words that its sketch does not claim, as bits."""
+        graph = self.prefix.input.graph
+        return graph.unexplained(self.prefix.state) if isinstance(graph, SketchGraph) else 0
 
     @property
     def state(self) -> State:

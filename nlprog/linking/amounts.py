@@ -13,17 +13,27 @@ from nlprog.linking.question import Question, Span
 _PERCENT = ("%", "percent", "pct")
 _USUAL_TIMES = [units_named(name)[0] for name in ("second", "minute", "hour", "day", "month")]
 _ONE_OF_A_UNIT = re.compile(r"\b(half (?:an? )?|an? )(?=(?:second|minute|hour|day|week|month|year|kilo|mile)\b)", re.I)
+_SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9}
+_WORDS: dict[str, tuple[float, ...]] = {word: (number,) for word, number in _SCALES.items()}
+_WORDS |= {"half": (0.5, 50.0), "dozen": (12.0,), "runner": (2.0,)}
+_WORDS |= dict.fromkeys(("single", "solo", "multiple", "several", "unique", "repeat", "duplicate"), (1.0,))
 _MAX_FRACTION = 3
 
 
 def in_plain_numbers(question: Question, mentioned: Sequence[Quantity]) -> list[Quantity]:
-    """With "minus 5" as -5, and the numbers in "an hour" and "half a day"."""
+    """With "minus 5" as -5, and the numbers in "two million", "a dozen" and "half an hour"."""
     found = []
     for quantity in mentioned:
         start, value = quantity.span.start, quantity.value
         if isinstance(value, float) and start and question.words[start - 1] in ("minus", "negative"):
             found.append(quantity._replace(span=Span(start - 1, quantity.span.end), value=-value))
+        if quantity.spelled and isinstance(value, float) and (scale := _SCALES.get(_word_after(question, quantity))):
+            quantity = Quantity(Span(start, quantity.span.end + 1), value * scale)
         found.append(quantity)
+    taken = sum({quantity.span.bits for quantity in found})
+    for i, word in enumerate(question.words):
+        if not taken >> i & 1:
+            found += [Quantity(Span(i, i + 1), number, spelled=True) for number in _WORDS.get(word, ())]
     for match in _ONE_OF_A_UNIT.finditer(question.text):
         span = question.span_at(match.start(), match.end() - 1)
         found.append(Quantity(span, 0.5 if match[1].lower().startswith("half") else 1.0, spelled=True))
@@ -33,7 +43,9 @@ def in_plain_numbers(question: Question, mentioned: Sequence[Quantity]) -> list[
 def for_column(question: Question, mentioned: Sequence[Quantity], item: Item) -> Iterator[Quantity]:
     """20% may be 0.2, and 2 hours 120. Where the column's unit is known, only the number in that unit is given."""
     for quantity in mentioned:
-        if isinstance(quantity.value, float):
+        if quantity.until:
+            yield quantity
+        elif isinstance(quantity.value, float):
             numbers = _converted(quantity.value, _word_after(question, quantity), item)
             yield from (quantity._replace(value=number) for number in dict.fromkeys(numbers))
 
@@ -66,11 +78,12 @@ def _converted(number: float, word: str, item: Item) -> list[float]:
         return [denoise(number / 100), *[number] * (largest > 1)]
     named = [unit for name in item.caption.split() if name != "in" for unit in units_named(name.strip("()[]$,"))]
     own = [traits.unit] if traits and traits.unit != BARE else named
-    asked = [] if word == "in" else units_named(word)
+    asked = [] if word == "in" or word in _SCALES else units_named(word)
     for unit in asked:
         if same := next((other for other in own if other.dimension == unit.dimension), None):
             return [_in_unit(number, unit, same)]
     guesses = [_in_unit(number, BARE, scale) for scale in named if scale.dimension == NUMBER]
+    guesses += [_in_unit(number, scale, BARE) for scale in asked if scale.dimension == NUMBER]
     guesses += [_in_unit(number, unit, usual) for unit in asked[:1] if unit.dimension == TIME for usual in _USUAL_TIMES]
     return [number, *(guess for guess in guesses if keys and keys[0] <= guess <= keys[-1] and guess >= 0.5)]
 

@@ -57,11 +57,11 @@ def _number_and_date_links(question: Question, mentioned: list[Quantity], items:
     for position, item in enumerate(items):
         of_periods = list(periods.links(position, item))
         for link in of_periods:
-            assert item.column
-            if isinstance(link.literal, Bound) and not link.aspect:
-                (placed,) = value_links([Quantity(link.span, link.literal)], position, item.column)
-                link = placed._replace(until=link.until)
-            yield link
+            if item.column and isinstance(link.literal, Bound) and not link.aspect:
+                placed = value_links([Quantity(link.span, link.literal)], position, item.column)
+                yield from (each._replace(until=link.until) for each in placed)
+            else:
+                yield link
         if item.column and item.column.kind in NUMERIC:
             taken = sum({link.span.bits for link in of_periods if item.column.is_clock})
             numbers = [number for number in for_column(question, mentioned, item) if not number.span.bits & taken]
@@ -70,7 +70,7 @@ def _number_and_date_links(question: Question, mentioned: list[Quantity], items:
 
 def _without_look_alikes(question: Question, links: list[Link]) -> list[Link]:
     """A cell that is typed to the letter shuts out the others there: B+ is not B or B-, and Adam is not Adams."""
-    typed = [link for link in links if link.kind in _WHOLE and is_typed(str(link.literal), question.text)]
+    typed = [link for link in links if link.kind in _WHOLE and _is_typed(link, question)]
 
     def is_look_alike(link: Link) -> bool:
         rivals = [other for other in typed if other.column == link.column and link.span.bits & ~other.span.bits == 0]
@@ -79,9 +79,11 @@ def _without_look_alikes(question: Question, links: list[Link]) -> list[Link]:
     return [link for link in links if not is_look_alike(link)]
 
 
-def is_typed(cell: str, text: str) -> bool:
-    """Whether the text holds this cell, in any case, and not as a part of a longer word or code."""
-    return bool(re.search(rf"(?<![\w.]){re.escape(cell)}(?![+#]|-(?!\w)|\.?\w)", text, re.IGNORECASE))
+def _is_typed(link: Link, question: Question) -> bool:
+    """Whether its cell stands at its span, in any case, and not as a part of a longer word or code."""
+    whole = rf"(?<![\w.]){re.escape(str(link.literal))}(?![+#]|-(?!\w)|\.?\w)"
+    found = re.finditer(whole, question.text, re.IGNORECASE)
+    return any(question.span_at(*match.span()).bits & link.span.bits for match in found)
 
 
 def _text_links(question: Question, position: int, column: Column, aliases: list[tuple[Span, str]]) -> Iterator[Link]:

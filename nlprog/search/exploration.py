@@ -11,6 +11,7 @@ from executors.matching import Answer
 from executors.matching.relations import RelationAnswer
 from executors.tables.column import Column
 from executors.tables.rows import Rows
+from nlprog.data.dataset import TaughtAnswer
 from nlprog.linking.question import Mention
 from nlprog.search.graph import Graph, Route
 from nlprog.search.linker import AnyGraph
@@ -18,6 +19,7 @@ from nlprog.search.move import Move, can_output, try_selection
 from nlprog.search.ranking import Entrances, Ranking, move_cost
 from nlprog.search.relational.exploration import explore_sketches
 from nlprog.search.relational.graph import SketchGraph
+from nlprog.search.relational.recall import find_sketch
 from nlprog.search.resampling import drop_dissenters
 from nlprog.support.settings import Count, Settings
 
@@ -38,6 +40,8 @@ def explore(graph: AnyGraph, answer: Answer, config: SearchConfig) -> list[Route
     if not config.budget:
         return []
     if isinstance(graph, SketchGraph):
+        if isinstance(answer, TaughtAnswer):
+            return list(filter(None, [find_sketch(graph, answer.sketch)]))
         assert isinstance(answer, RelationAnswer)
         return explore_sketches(graph, answer, config.budget, config.capacity)
     moves, table, grammar = graph.moves, graph.table, graph.grammar

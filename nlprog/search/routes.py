@@ -11,6 +11,7 @@ from nlprog.search.graph import Graph, Route, State
 from nlprog.search.linker import AnyGraph
 from nlprog.search.move import can_output
 from nlprog.search.relational.graph import SketchGraph
+from nlprog.search.relational.recall import find_sketch
 
 
 class Remembered(NamedTuple):
@@ -32,7 +33,7 @@ class Remembered(NamedTuple):
 def find_route(graph: AnyGraph, stored: Remembered) -> Route | None:
     """A stored program's route in this graph, or None if the graph cannot write it."""
     if isinstance(graph, SketchGraph):
-        return _find_sketch(graph, stored)
+        return find_sketch(graph, stored.program, stored.spans)
     if not stored.program:  # The first checkpoints held only routes.
         choices = [[index] if index in range(len(graph.moves)) else [] for index in stored.route]
         return _walk(graph, graph.root, choices)
@@ -45,17 +46,6 @@ def find_route(graph: AnyGraph, stored: Remembered) -> Route | None:
         alike = [i for i, move in enumerate(graph.moves) if move.operator is step.operator and move.step == step]
         choices.append(sorted(alike, key=lambda i: graph.moves[i].spans != spans))
     return _walk(graph, graph.root, choices)
-
-
-def _find_sketch(graph: SketchGraph, stored: Remembered) -> Route | None:
-    route, rest = list[int](), f"{stored.program} | "
-    for spans in stored.spans:
-        alike = (c.id for c in graph.moves if rest.startswith(f"{c.action.name}(") and c.spans == spans)
-        if (index := next((i for i in alike if rest.startswith(f"{graph.text_of(i)} | ")), None)) is None:
-            return None
-        route.append(index)
-        rest = rest.removeprefix(f"{graph.text_of(index)} | ")
-    return tuple(route) if route and graph.allows(tuple(route)) else None
 
 
 def _walk(graph: Graph, state: State, choices: Sequence[list[int]]) -> Route | None:

@@ -69,13 +69,18 @@ class TrainConfig(Settings, frozen=True):
     """The policy ends as the mean of its weights over this share of its steps."""
 
 
-class MixConfig(Settings, frozen=True):
-    """More training questions than the dataset's own."""
-
+class SourceConfig(Settings, frozen=True):
     dataset: str = ""
     data: str = ""
     questions: Count = 10_000
-    """At most this many of the second dataset's."""
+    """At most this many of its questions."""
+
+
+class MixConfig(SourceConfig, frozen=True):
+    """More training questions than the dataset's own."""
+
+    also: SourceConfig = SourceConfig()
+    """A third dataset."""
     deleted: Share = 0.0
     """The share of lookups that are also learnt with the rows that they name deleted, and so with no match."""
 
@@ -115,7 +120,7 @@ def flatten(config: Config) -> dict[str, Any]:
 
 def significant(config: Config) -> dict[str, Any]:
     """The settings that can change a run's result."""
-    idle = ("data", "mix.data", "train.keep_prepared", "train.actor_timeout")
+    idle = ("data", "mix.data", "mix.also.data", "train.keep_prepared", "train.actor_timeout")
     settings = flatten(config if config.dual.enabled else msgspec.structs.replace(config, dual=DualConfig()))
     return {key: value for key, value in settings.items() if key not in idle}
 

@@ -36,7 +36,8 @@ def load_config(source: str | None, assignments: Sequence[str] = (), **flags: An
         stacked += [layer, *(when.get(name, {}) for name in (plain.dataset, plain.objective.name, plain.init))]
     config = _build([*stacked, *overrides])
     # Paths are made absolute, so that a run can be resumed from any folder.
-    mix = msgspec.structs.replace(config.mix, **_absolute(config.mix, "dataset", "data"))
+    also = msgspec.structs.replace(config.mix.also, **_absolute(config.mix.also, "dataset", "data"))
+    mix = msgspec.structs.replace(config.mix, also=also, **_absolute(config.mix, "dataset", "data"))
     return msgspec.structs.replace(config, mix=mix, **_absolute(config, "dataset", "data", "init"))
 
 

@@ -10,7 +10,7 @@ from nlprog.data.catalog import open_dataset
 from nlprog.data.dataset import Asked, Dataset, Example
 from nlprog.search.grammar import Grammar
 from nlprog.search.linker import AnyGraph
-from nlprog.training.config import Config, MixConfig
+from nlprog.training.config import Config, SourceConfig
 from nlprog.training.examples import Deletions, Examples
 from nlprog.training.questions import Questions
 from nlprog.training.shared_work import SharedWork
@@ -26,7 +26,7 @@ class Corpus:
 
     def grammar(self, config: Config) -> Grammar:
         """What a model must know to learn from all the run's questions."""
-        mixed = [self._mixed(config.mix)[0]] if config.mix.dataset else []
+        mixed = [self._mixed(source)[0] for source in _sources(config).values()]
         grammar = Grammar.of(self.dataset).including(*mixed)
         for_tables = {
             "--dual": config.dual.enabled,
@@ -78,11 +78,9 @@ class Corpus:
             )
 
         sets = [examples("train", ("labeled", _share(config)), Grammar.of(self.dataset), self._divide(config)[0])]
-        if config.mix.dataset:
-            sets.append(examples("mix", _source(config.mix), *self._mixed(config.mix)))
-        return sets
+        return sets + [examples(name, _source(each), *self._mixed(each)) for name, each in _sources(config).items()]
 
-    def _mixed(self, config: MixConfig) -> tuple[Grammar, list[Example]]:
+    def _mixed(self, config: SourceConfig) -> tuple[Grammar, list[Example]]:
         def load() -> tuple[Grammar, list[Example]]:
             dataset = open_dataset(config.dataset, config.data)
             return Grammar.of(dataset), _draw(dataset.load(dataset.training_split), config.questions, 0)[0]
@@ -100,7 +98,11 @@ class Corpus:
         return self.work.once(("train", _share(config)), load)
 
 
-def _source(config: MixConfig) -> Hashable:
+def _sources(config: Config) -> dict[str, SourceConfig]:
+    return {name: source for name, source in (("mix", config.mix), ("also", config.mix.also)) if source.dataset}
+
+
+def _source(config: SourceConfig) -> Hashable:
     """What decides which questions are mixed in."""
     return config.dataset, config.data, config.questions
 

@@ -6,6 +6,7 @@ from executors.errors import ProgramError
 from executors.language.interpreter import Executor, interpret
 from executors.matching import Answer
 from executors.rewards import REWARDS, Outcome, Reward, earned, exact
+from nlprog.data.dataset import TaughtAnswer
 from nlprog.search.graph import Route
 from nlprog.search.linker import AnyGraph
 from nlprog.support.plugins import find_function
@@ -25,8 +26,10 @@ class Judge(NamedTuple):
         return cls(find_reward(config), DuckDBExecutor())
 
     def __call__(self, graph: AnyGraph, route: Route, answer: Answer) -> float:
-        program = graph.program(route)
+        if isinstance(answer, TaughtAnswer):
+            return float(" | ".join(map(graph.text_of, route)) == answer.sketch)
         try:
+            program = graph.program(route)
             denotation = self.executor(program, graph.table)
         except ProgramError:
             return 0.0

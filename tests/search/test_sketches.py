@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from executors import interpret
-from executors.errors import ProgramError
 from executors.matching.relations import RelationAnswer
 from executors.rewards import Outcome
 from executors.sql import to_sql
@@ -76,9 +75,6 @@ def test_any_legal_choices_end_in_a_program_that_runs_and_can_be_recalled(seed):
     for _ in range(10):
         route = random_route(graph, random)
         assert graph.allows(route)
-        try:
-            interpret(graph.program(route), database)
-        except ProgramError as error:
-            assert "the join repeats" in str(error), graph.program(route)
+        interpret(graph.program(route), database)
         recalled = find_route(graph, Remembered.of(graph, route)._replace(route=()))
         assert graph.program(recalled) == graph.program(route)

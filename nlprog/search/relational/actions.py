@@ -93,7 +93,7 @@ LOW = "least bottom min minimum lowest smallest fewest worst earliest first olde
 MORE = "more over above after greater higher larger bigger longer older later heavier taller exceed exceeds exceeding"
 LESS = "less under below before fewer lower smaller shorter younger earlier lighter cheaper prior"
 NOT = """not no t never without except other besides excluding non neither nor
-    none outside but exclude aside apart minus ignoring ignore else anything isnt dont"""
+    none outside but exclude aside apart minus ignoring ignore else anything isnt dont excl leaving skip omit"""
 _COUNTING = """many number numbers count counts most least fewest common frequent frequently frequency popular often
     times total once twice more fewer multiple two amount majority -est"""
 _SPREAD = "deviation deviations dev sd stdev stddev std spread variability vary volatility volatile consistent"

@@ -8,9 +8,10 @@ from executors.tables.column import NUMERIC
 from nlprog.search.relational.actions import ACTIONS, DATED, HIGH, LESS, LOW, MORE, NOT, ORDERED, Action, Slot, declare
 
 _SHARE = """share shares percent percentage percentages pct % proportion proportions fraction portion rate rates ratio
-    mix likely often split breakdown contribution contribute contributes much part chance odds"""
-_PERCENTILE = "percentile percentiles pctl quantile p5 p10 p20 p25 p50 p75 p80 p90 p95 p99"
-_CORRELATION = "correlation correlate correlated correlates corr related relate relationship linked link associated"
+    mix likely often split breakdown contribution contribute contributes much part chance odds slice"""
+_PERCENTILE = "percentile percentiles pctl pctile quantile p5 p10 p20 p25 p50 p75 p80 p90 p95 p99"
+_CORRELATION = """correlation correlate correlated correlates corr related relate relationship linked link associated go
+    goes track tracks agree affect affects influence depend depends predict predicts tend move"""
 _CHANGE = """growth grow grew grown growing change changed increase increased decrease decreased rise rose fall fell
     drop dropped decline percent percentage pct % yoy"""
 _RATIO = "ratio times factor multiple per divided / relative"

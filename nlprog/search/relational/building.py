@@ -124,7 +124,7 @@ class Builder:
         tests += [self._test(*pair) for pair in self._counted_uses]
         if tests and not choice.item:
             return call(aggregates.share, all_of(tests))
-        value = self._write.value(choice) if choice.item else None
+        value = self._write.addend(choice) if choice.item else None
         figure = call(aggregates.sum_, value) if value else call(aggregates.count)
         if tests and value:
             return call(scalars.percent_of, call(aggregates.sum_, call(scalars.only, value, all_of(tests))), figure)
@@ -222,8 +222,8 @@ class Builder:
         others = expression
         if reads_filters(action):
             others = call(scalars.only, others, all_of(list(map(self._write.condition, self.sketch.conditions))))
-        elif self.repeats_parents and not measure.aggregates and not measure.table_bit >> self.join.root & 1:
-            others = call(scalars.per_row, others)
+        elif not measure.aggregates and not measure.action.function:
+            others = self._write.addend(measure)
         return call(conditions.compare, expression, action.sign, call(scalars.overall, call(action.function, others)))
 
 

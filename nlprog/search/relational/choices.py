@@ -23,7 +23,6 @@ from nlprog.search.relational.sketch import NO_ITEM, Choice
 _MAX_NUMBER_COLUMNS = 12
 """Those tried for each number of a question."""
 _MAX_LIMIT = 1000
-_IMPLIED = {"multiple": 1.0, "several": 1.0, "single": 1.0, "unique": 1.0, "repeat": 1.0, "duplicate": 1.0}
 _SMALL_WORDS = ("no", "any", "never", "without")
 """They stand for 0, but never in a database's conditions."""
 
@@ -210,7 +209,6 @@ class Offer:
         for quantity in mentioned:
             if isinstance(quantity.value, float) and words[quantity.span.start] not in _SMALL_WORDS:
                 yield from ((quantity.span, number) for number in for_any_figure(self._question, quantity))
-        yield from ((Span(i, i + 1), _IMPLIED[word]) for i, word in enumerate(words) if word in _IMPLIED)
 
 
 def _is_comparable(use: Action, item: Item) -> bool:

@@ -33,10 +33,8 @@ class Expressions:
             return call(function, value) if function else value
 
         def operand(each: Choice) -> Expression:
-            value = self.value(each)
             is_added = function not in (aggregates.max_, aggregates.min_, aggregates.count_distinct)
-            if self._repeats_parents and is_added and each.item and self._join.paths[each.item.table]:
-                value = call(scalars.per_row, value)
+            value = self.addend(each) if is_added else self.value(each)
             return call(scalars.only, value, among) if among else value
 
         first = choice._replace(second=None)
@@ -51,6 +49,11 @@ class Expressions:
         if choice.second and choice.second.action.function:
             return call(choice.second.action.function, self.column(choice), self.column(choice.second))
         return self.column(choice)
+
+    def addend(self, choice: Choice) -> Expression:
+        """Its value, as a sum or an average takes it."""
+        is_across = any(each and each.item and self._join.paths[each.item.table] for each in (choice, choice.second))
+        return call(scalars.per_row, self.value(choice)) if is_across and self._repeats_parents else self.value(choice)
 
     def condition(self, alternatives: Sequence[Choice]) -> Call:
         tests = list(map(self._test, alternatives))

@@ -1,0 +1,1 @@
+"""Turns datasets/everyday into a data folder."""

@@ -29,8 +29,12 @@ class CommandLine(argparse.ArgumentParser):
         self.add_argument("--data", type=Path, help="a benchmark's archive or folder, in place of the download")
 
     def add_table(self) -> None:
-        self.add_argument("table", type=Path, metavar="TABLE", help="CSV, a workbook, Parquet, JSON, DuckDB or SQLite")
-        self.add_argument("--table", dest="table_name", metavar="NAME", help="a workbook's sheet or a database's table")
+        self.add_argument(
+            "table",
+            metavar="TABLE",
+            help="CSV, a workbook, Parquet, JSON, DuckDB, SQLite, a folder of files or a postgresql:// URL",
+        )
+        self.add_argument("--table", dest="table_name", metavar="NAME", help="a sheet, or just one table of a database")
         order = self.add_mutually_exclusive_group()
         order.add_argument("--day-first", action="store_true", default=None, help="01/02/2024 is in February")
         order.add_argument("--month-first", dest="day_first", action="store_false", help="01/02/2024 is in January")

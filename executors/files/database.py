@@ -1,4 +1,4 @@
-"""A whole SQLite or DuckDB database, or a folder of tables, with the keys that join them."""
+"""A whole SQLite, DuckDB or PostgreSQL database, or a folder of tables, with the keys that join them."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -11,12 +11,14 @@ from executors.errors import InputError
 from executors.files.declared import declared_keys, with_comparable_keys
 from executors.files.formats.catalogs import catalog_of
 from executors.files.formats.databases import is_connection
+from executors.files.formats.postgres import Postgres
 from executors.files.options import Options
-from executors.files.reading import blaming, format_by_name, format_of, read_sheet
+from executors.files.reading import blaming, connected, format_by_name, format_of, read_sheet
 from executors.files.sheet import Sheet, listed
 from executors.files.tidy import table_in
+from executors.files.urls import is_url
 from executors.tables.column import Column, Kind
-from executors.tables.database import Database, Key
+from executors.tables.database import LONE_TABLE, Database, Key
 from executors.tables.keys import infer_keys
 from executors.tables.table import Table
 from executors.tables.traits import Traits
@@ -36,17 +38,14 @@ def read_database(
     encoding: str | None = None,
     totals: Literal["auto", "keep"] = "auto",
 ) -> Database:
-    """`source` is a database, as a path or a connection, or a folder. A lone table gives `Database.of` it."""
+    """`source` is a database, as a path, a URL or a connection, or a folder. A lone table gives `Database.of` it."""
     options = Options(None, day_first, encoding, totals)
     with blaming(source, "the database" if is_connection(source) else "the table"):
-        if is_connection(source):
-            return _from_connection(source, options)
-        if isinstance(source, str | PathLike):
-            if Path(source).is_dir():
-                return _from_folder(Path(source), options)
-            if connect := format_of(Path(source)).connect:
-                with connect(Path(source), options) as connection:
-                    return _from_connection(connection, options)
+        if isinstance(source, str | PathLike) and not is_url(source) and Path(source).is_dir():
+            return from_folder(Path(source), options)
+        with connected(source, options) as connection:
+            if connection:
+                return from_connection(connection, options)
         table = table_in(read_sheet(source, options), options)
     database = Database.of(table)
     database.notes, database.totals_note = table.notes, table.totals_note
@@ -65,12 +64,22 @@ def is_database(path: Path) -> bool:
     return len(catalog.tables) + len(catalog.views) > 1
 
 
-def _from_connection(connection: Any, options: Options) -> Database:
+def captioned(table: Table, name: str) -> Table:
+    """A lone table is captioned with its name, so that "how many flights" is about the rows of flights.csv."""
+    if (database := Database.of(table)).is_stand_in:
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+        database.captions[LONE_TABLE, ""] = " ".join(re.findall(r"[^\W\d_]+", spaced)).lower()
+    return table
+
+
+def from_connection(connection: Any, options: Options) -> Database:
     """Views repeat what the tables hold, so they are read only if there is nothing else."""
     catalog = catalog_of(connection)
     names = catalog.tables or catalog.views
     if not names:
         raise InputError("it is empty")
+    if isinstance(connection, Postgres):
+        _check_before_fetching(connection, names)
     tables = _read_all({name: (connection, replace(options, name=name)) for name in names})
     keys, notes = declared_keys(catalog, tables)
     if catalog.tables and catalog.views:
@@ -78,7 +87,14 @@ def _from_connection(connection: Any, options: Options) -> Database:
     return _joined(tables, keys, notes)
 
 
-def _from_folder(folder: Path, options: Options) -> Database:
+def from_folder(folder: Path, options: Options) -> Database:
+    files, others = files_in(folder)
+    notes = [f"These are not read as tables: {listed(others)}."] if others else []
+    return _joined(_read_all({name: (path, options) for name, path in files.items()}), [], notes)
+
+
+def files_in(folder: Path) -> tuple[dict[str, Path], list[str]]:
+    """Each table's file, and the names of the folder's other entries."""
     files, others = dict[str, Path](), []
     for path in sorted(folder.iterdir()):
         if path.name.startswith((".", "~$")):  # Hidden files, and Excel's locks.
@@ -93,20 +109,34 @@ def _from_folder(folder: Path, options: Options) -> Database:
         files[name] = path
     if not files:
         raise InputError("it holds no CSV, TSV, Parquet or JSON file, and no workbook")
-    notes = [f"These are not read as tables: {listed(others)}."] if others else []
-    return _joined(_read_all({name: (path, options) for name, path in files.items()}), [], notes)
+    return files, others
+
+
+def _check_before_fetching(server: Postgres, names: Sequence[str]) -> None:
+    _check_tables(len(names))
+    cells = 0
+    for name in names:
+        with blaming(None, f"table {name!r}"):
+            _check_cells(cells := cells + server.count_cells(name))
+
+
+def _check_tables(tables: int) -> None:
+    if tables > MAX_TABLES:
+        raise InputError(f"it has more than {MAX_TABLES} tables")
+
+
+def _check_cells(cells: int) -> None:
+    if cells > MAX_DATABASE_CELLS:
+        raise InputError(f"with it, the tables have more than {MAX_DATABASE_CELLS:,} cells in all")
 
 
 def _read_all(sources: Mapping[str, tuple[object, Options]]) -> dict[str, Table]:
-    if len(sources) > MAX_TABLES:
-        raise InputError(f"it has more than {MAX_TABLES} tables")
+    _check_tables(len(sources))
     tables, cells = {}, 0
     for name, (source, options) in sources.items():
         with blaming(source.name if isinstance(source, Path) else f"table {name!r}"):
             sheet = read_sheet(source, options)
-            cells += sum(map(len, sheet.columns))
-            if cells > MAX_DATABASE_CELLS:
-                raise InputError(f"with it, the tables have more than {MAX_DATABASE_CELLS:,} cells in all")
+            _check_cells(cells := cells + sum(map(len, sheet.columns)))
             tables[name] = _without_rows(sheet) or _with_whole_ids(table_in(sheet, options))
     return tables
 

@@ -1,7 +1,7 @@
 """A file or an object as a table. To add a format, write its reader and list it here."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -16,12 +16,14 @@ from executors.files.formats.databases import (
     read_sqlite,
 )
 from executors.files.formats.frames import read_frame, read_parquet
+from executors.files.formats.postgres import open_postgres
 from executors.files.formats.records import read_json, read_json_lines, read_records
 from executors.files.formats.text import read_csv
 from executors.files.formats.workbooks import read_workbook
 from executors.files.options import Options
 from executors.files.sheet import MAX_BYTES, Sheet
 from executors.files.tidy import table_in
+from executors.files.urls import is_url, without_secrets
 from executors.tables.table import Table
 
 
@@ -60,15 +62,16 @@ def read_table(
     totals: Literal["auto", "keep"] = "auto",
     header: int | None = None,
 ) -> Table:
-    """`source` is a path, a frame, a list of dicts or a database connection. `Options` describes the rest."""
+    """`source` is a path, a URL, a frame, a list of dicts or a database connection. `Options` describes the rest."""
     options = Options(name, day_first, encoding, totals, header)
     with blaming(source):
         return table_in(read_sheet(source, options), options)
 
 
 def read_sheet(source: object, options: Options) -> Sheet:
-    if is_connection(source):
-        return read_connection(source, options)
+    if is_connection(source) or is_url(source):
+        with connected(source, options) as connection:
+            return read_connection(connection, options)
     if isinstance(source, list | tuple):
         return read_records(source)
     if not isinstance(source, str | PathLike):
@@ -82,6 +85,15 @@ def read_sheet(source: object, options: Options) -> Sheet:
     return known.read(path, options)
 
 
+def connected(source: object, options: Options) -> AbstractContextManager[Any]:
+    """Gives a connection to a database, or None for any other source. It closes only what it opened."""
+    if is_url(source):
+        return open_postgres(str(source))
+    if isinstance(source, str | PathLike) and (connect := format_of(Path(source)).connect):
+        return connect(Path(source), options)
+    return nullcontext(source if is_connection(source) else None)
+
+
 @contextmanager
 def blaming(source: object, otherwise: str = "the table") -> Iterator[None]:
     """Start any error about a table with its path, if it has one."""
@@ -89,7 +101,7 @@ def blaming(source: object, otherwise: str = "the table") -> Iterator[None]:
         yield
     except (InputError, UnicodeEncodeError) as error:
         kind = type(error) if isinstance(error, InputError) else InputError
-        raise kind(f"{source if isinstance(source, str | PathLike) else otherwise}: {error}") from None
+        raise kind(f"{without_secrets(source) if isinstance(source, str | PathLike) else otherwise}: {error}") from None
 
 
 def format_by_name(path: Path) -> Format | None:

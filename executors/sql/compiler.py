@@ -1,5 +1,7 @@
 """From a program to a sqlglot tree, and on to a dialect's text."""
 
+from collections.abc import Mapping
+
 from sqlglot import exp
 
 from executors.errors import InputError
@@ -11,7 +13,7 @@ from executors.sql.nodes import TABLE_NAME
 from executors.sql.pipeline import compile_pipeline
 from executors.sql.query import Query
 from executors.sql.schema import Schema
-from executors.sql.spelling import spelled, with_table_called
+from executors.sql.spelling import spelled, with_schemas, with_table_called
 from executors.sql.translations import translation_of
 from executors.tables.database import Database
 from executors.tables.table import Table
@@ -46,9 +48,14 @@ def to_sql(
     pretty: bool = False,
     as_answer: bool = False,
     name: str = TABLE_NAME,
+    qualified: Mapping[str, tuple[str, ...]] | None = None,
 ) -> str:
-    """`name` is what a lone table is called, if that is not `data`."""
+    """`name` is what a lone table is called, if that is not `data`. `qualified` splits names that have a schema."""
     tree = spelled(compile_program(program, table, dialect, as_answer=as_answer), dialect)
+    if isinstance(table, Database) and table.is_stand_in:
+        table = table.tables[TABLE_NAME]
     if not isinstance(table, Database):
         tree = with_table_called(name, Schema.of(table).renamed_for(dialect, tree))
+    if qualified:
+        tree = with_schemas(qualified, tree)
     return tree.sql(dialect, pretty=pretty, copy=False)

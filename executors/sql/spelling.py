@@ -1,6 +1,7 @@
 """The last touches to a query: they change how it reads, or guard against an engine's quirk."""
 
 import re
+from collections.abc import Mapping
 from functools import reduce
 
 from sqlglot import Dialect, exp
@@ -32,6 +33,15 @@ def with_table_called(name: str, tree: exp.Select) -> exp.Select:
             identifier.replace(table_name(name))
         elif is_table and identifier.name == name.lower():
             identifier.set("this", f"{identifier.name}_rows")
+    return tree
+
+
+def with_schemas(qualified: Mapping[str, tuple[str, ...]], tree: exp.Select) -> exp.Select:
+    """A table called sales.orders is read as "sales"."orders"."""
+    for table in list(tree.find_all(exp.Table)):
+        if parts := qualified.get(table.name):
+            alias = table.args["alias"].this if table.alias else table.this
+            table.replace(exp.table_(*reversed(parts), quoted=True, alias=alias))  # type: ignore[misc]
     return tree
 
 

@@ -1,7 +1,6 @@
-"""The statement that loads a user's file into DuckDB as `data`. Each is tried before it is offered."""
+"""The statements that load a user's files into DuckDB as tables. Each is tried before it is offered."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -11,14 +10,14 @@ import duckdb
 from sqlglot import exp
 
 from executors.files.reading import CSV, format_of
-from executors.language.interpreter import interpret
 from executors.language.program import Program
-from executors.sql import Schema, to_sql
-from executors.sql.duck import CLOSED_OFF, denotation_of
-from executors.sql.nodes import TABLE_NAME, Node, call, count_rows
+from executors.sql import Schema, compile_program, to_sql
+from executors.sql.agreement import Expected
+from executors.sql.duck import CLOSED_OFF
+from executors.sql.nodes import Node, call, count_rows, table_name
+from executors.sql.schema import Field
+from executors.tables.database import Database
 from executors.tables.table import Table
-from executors.values.printing import render
-from executors.values.types import Denotation
 from nlprog.answering.conversions import conversions
 
 _READERS = {".parquet": "read_parquet", ".pq": "read_parquet"} | dict.fromkeys(
@@ -29,51 +28,72 @@ _SETTINGS: dict[str, Any] = CLOSED_OFF | {"enable_external_access": True, "temp_
 
 
 class FileLoader:
-    def __init__(self, path: Path) -> None:
-        suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-        self._path, self._is_csv = str(path), format_of(path) is CSV
-        self._reader = "read_csv" if self._is_csv else _READERS.get(suffix)
-        self._checked: dict[tuple[Table, str], Node | None] = {}
+    def __init__(self, files: Mapping[str, Path]) -> None:
+        """Each table's file."""
+        self._files = {name: _File(name, path.resolve()) for name, path in files.items()}
+        self._loaded_sizes: dict[str, int] = {}
 
-    def statement_for(self, program: Program, table: Table, names: Sequence[str]) -> str | None:
-        """The plain one if it will do, or else one that converts the columns in `names` from text."""
+    def statements_for(self, program: Program, table: Table) -> str | None:
+        """For the tables that the SQL reads: plain ones if they will do, or else ones that convert text."""
+        database = Database.of(table)
+        read = _columns_read(program, database)
+        files = [self._files[name] for name in read]
         with suppress(duckdb.Error):
-            if self._reader and self._plain_gives_the_answer(program, table):
-                return self._plain
+            is_whole = all(file.plain and self._load(file) == database.tables[file.name].size for file in files)
+            if is_whole and _gives_the_answer(self._plainly_loaded, program, table):
+                return "; ".join(file.plain for file in files)
         with suppress(duckdb.Error):
-            if self._is_csv and len(self._headers) == len(table.columns) and self._size >= table.size:
-                return self._converting(table, names)
+            statements = [file.converting(database, read[file.name]) if file.is_csv else file.plain for file in files]
+            if all(statements) and any(file.is_csv for file in files):
+                text = "; ".join(statements)
+                is_checked = all(file.is_csv for file in files)
+                if is_checked or _gives_the_answer(duckdb.connect(config=_SETTINGS).execute(text), program, table):
+                    return text
         return None
 
-    @property
-    def _plain(self) -> str:
-        return _create(exp.select(exp.Star()).from_(call(self._reader or "", self._path)))
-
     @cached_property
-    def _loaded(self) -> duckdb.DuckDBPyConnection:
-        return duckdb.connect(config=_SETTINGS).execute(self._plain)
+    def _plainly_loaded(self) -> duckdb.DuckDBPyConnection:
+        return duckdb.connect(config=_SETTINGS)
 
-    def _plain_gives_the_answer(self, program: Program, table: Table) -> bool:
-        with self._loaded.cursor() as cursor:
-            if cursor.execute(exp.select(count_rows()).from_(TABLE_NAME).sql("duckdb")).fetchall() != [(table.size,)]:
-                return False
-            rows = cursor.execute(to_sql(program, table, as_answer=True)).fetchall()
-        return _print_alike(denotation_of(program, table, rows), interpret(program, table))
+    def _load(self, file: "_File") -> int:
+        """Returns how many rows DuckDB finds in it."""
+        if file.name not in self._loaded_sizes:
+            [(self._loaded_sizes[file.name],)] = self._plainly_loaded.execute(file.plain).fetchall()
+        return self._loaded_sizes[file.name]
 
-    def _converting(self, table: Table, names: Sequence[str]) -> str | None:
+
+class _File:
+    def __init__(self, name: str, path: Path) -> None:
+        suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+        self.name, self._path, self.is_csv = name, str(path), format_of(path) is CSV
+        self._reader = "read_csv" if self.is_csv else _READERS.get(suffix)
+        self._checked: dict[tuple[Table, str], Node | None] = {}
+
+    @property
+    def plain(self) -> str:
+        """Empty if DuckDB has no reader for it."""
+        return self._create(exp.select(exp.Star()).from_(call(self._reader, self._path))) if self._reader else ""
+
+    def converting(self, database: Database, names: Sequence[str]) -> str:
+        """Empty unless it gives every cell of these columns as nlprog read it."""
+        table, schema = database.tables[self.name], Schema.in_database(database, self.name)
+        if len(self._headers) != len(table.columns) or self._size < table.size:
+            return ""
         columns = []
-        for name in names:
-            if (table, name) not in self._checked:
-                self._checked[table, name] = self._conversion(table, name)
-            if (conversion := self._checked[table, name]) is None:
-                return None
-            columns.append(conversion.as_(name, quoted=True))
-        return _create(self._body(table, *columns or [exp.Star()]))
+        for field in (field for field in schema.fields if field.name in names):
+            if (table, field.name) not in self._checked:
+                self._checked[table, field.name] = self._conversion(table, field)
+            if (conversion := self._checked[table, field.name]) is None:
+                return ""
+            columns.append(conversion.as_(field.name, quoted=True))
+        return self._create(self._body(table, *columns or [exp.Star()]))
 
-    def _conversion(self, table: Table, name: str) -> Node | None:
-        """One that gives every cell of the column as nlprog read it."""
+    def _create(self, select: exp.Select) -> str:
+        statement = exp.Create(kind="TABLE", this=exp.table_(table_name(self.name)), expression=select)
+        return statement.sql("duckdb", normalize_functions=False)
+
+    def _conversion(self, table: Table, field: Field) -> Node | None:
         texts = {own: exp.column(header, quoted=True) for own, header in zip(table.by_name, self._headers, strict=True)}
-        field = next(field for field in Schema.of(table).fields if field.name == name)
         if not (ways := conversions(field, table, texts)):
             return None
         way = self._fullest(ways)
@@ -111,22 +131,18 @@ class FileLoader:
         return duckdb.connect(config=_SETTINGS).execute(select.sql("duckdb"))
 
 
-def _create(select: exp.Select) -> str:
-    statement = exp.Create(kind="TABLE", this=exp.table_(TABLE_NAME), expression=select)
-    return statement.sql("duckdb", normalize_functions=False)
+def _columns_read(program: Program, database: Database) -> dict[str, list[str]]:
+    """For each table that the printed SQL reads, the names that it reads from it."""
+    tree = compile_program(program, database, as_answer=True)
+    aliases: dict[str, set[str]] = {}
+    for table in tree.find_all(exp.Table):
+        if table.name in database.tables:
+            aliases.setdefault(table.name, {table.name}).add(table.alias_or_name)
+    columns = list(tree.find_all(exp.Column))
+    return {name: [column.name for column in columns if column.table in known] for name, known in aliases.items()}
 
 
-def _print_alike(found: Denotation, expected: Denotation) -> bool:
-    """In any order, and but for the last digits of a float."""
-
-    def rows(denotation: Denotation) -> list[tuple[Any, ...]]:
-        distinct = dict.fromkeys(value for value in denotation if value is not None)
-        return sorted((value if isinstance(value, tuple) else (value,) for value in distinct), key=render)
-
-    def is_alike(one: Any, other: Any) -> bool:
-        if isinstance(one, float) and isinstance(other, float):
-            return math.isclose(one, other, rel_tol=1e-11)
-        return bool(one == other)
-
-    these, those = rows(found), rows(expected)
-    return len(these) == len(those) and all(all(map(is_alike, *pair)) for pair in zip(these, those, strict=True))
+def _gives_the_answer(connection: duckdb.DuckDBPyConnection, program: Program, table: Table) -> bool:
+    with connection.cursor() as cursor:
+        rows = cursor.execute(to_sql(program, table, as_answer=True)).fetchall()
+    return Expected(program, table).confirmed_by(rows) is not None

@@ -1,7 +1,6 @@
 """Users' own data: a folder of `SPLIT.jsonl` files whose lines name a table, a question and its answer."""
 
 import json
-import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
@@ -13,14 +12,14 @@ import msgspec
 
 from executors.errors import AmbiguousDates, InputError
 from executors.files import read_database, read_table
-from executors.files.database import is_database
+from executors.files.database import captioned, is_database
 from executors.files.queries import QueryRunner, is_ordered
 from executors.language.interpreter import interpret
 from executors.language.program import Program
 from executors.matching import SetAnswer
 from executors.matching.answers import as_rows
 from executors.matching.relations import RelationAnswer
-from executors.tables.database import LONE_TABLE, Database
+from executors.tables.database import Database
 from executors.tables.table import Table
 from nlprog.data.dataset import Asked, Dataset, Example, TaughtAnswer, split_lines, tally
 from nlprog.data.questions import question_tokens
@@ -192,10 +191,7 @@ def read_source(path: Path) -> Database:
 
 
 def named(table: Table, path: Path) -> Table:
-    """A lone table is captioned with its file's name, so that "how many flights" is about the rows of flights.csv."""
-    if (database := Database.of(table)).is_stand_in:
-        database.captions[LONE_TABLE, ""] = " ".join(re.findall(r"[^\W\d_]+", path.name.partition(".")[0])).lower()
-    return table
+    return captioned(table, path.name.partition(".")[0])
 
 
 def _id(given: str | int | None, place: str) -> str:

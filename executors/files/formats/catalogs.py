@@ -1,4 +1,4 @@
-"""What a SQLite or DuckDB database says about itself: its tables, and its primary and foreign keys."""
+"""What a database says about itself: its tables, and its primary and foreign keys."""
 
 import re
 import sqlite3
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from executors.errors import InputError, first_line
 from executors.files.formats.databases import duckdb_tables
+from executors.files.formats.postgres import Postgres
 from executors.tables.database import Key
 
 _INDEX_PARTS = "config|content|data|docsize|idx|node|parent|rowid|segdir|segments|stat"
@@ -26,6 +27,8 @@ class Catalog(NamedTuple):
 
 
 def catalog_of(connection: Any) -> Catalog:
+    if isinstance(connection, Postgres):
+        return _postgres_catalog(connection)
     if not isinstance(connection, sqlite3.Connection):
         return _duckdb_catalog(connection)
     try:
@@ -34,6 +37,37 @@ def catalog_of(connection: Any) -> Catalog:
             return _sqlite_catalog(cursor)
     except sqlite3.Error as error:
         raise InputError(str(error)) from None
+
+
+def qualified_names(connection: Any) -> dict[str, tuple[str, ...]]:
+    """The parts of each name that has a schema in it, such as sales.orders."""
+    if isinstance(connection, Postgres):
+        return {name: stored.path for name, stored in connection.stored.items() if name != stored.path[-1]}
+    paths = {} if isinstance(connection, sqlite3.Connection) else duckdb_tables(connection)
+    return {
+        name: next(parts for parts in (path[1:], path[::2], path) if ".".join(parts) == name)
+        for name, path in paths.items()
+        if name != path[-1]
+    }
+
+
+def _postgres_catalog(server: Postgres) -> Catalog:
+    def columns(numbers: str, table: str) -> str:
+        return f"""ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = {table} AND attnum = ANY ({numbers})
+            ORDER BY array_position({numbers}, attnum))"""
+
+    listing = f"""SELECT conrelid, {columns("conkey", "conrelid")}, contype = 'p', confrelid,
+        confrelid::regclass::text, {columns("confkey", "confrelid")}
+        FROM pg_constraint WHERE contype IN ('p', 'f') AND conparentid = 0 ORDER BY conrelid, conkey, conname"""
+    names = {stored.oid: name for name, stored in server.stored.items()}
+    views = [name for name, stored in server.stored.items() if stored.is_view]
+    catalog = Catalog([name for name in server.stored if name not in views], views, {}, [])
+    for table, own, is_primary, parent, parent_name, parent_columns in server.execute(listing):
+        if table in names and is_primary:
+            catalog.primary_keys[names[table]] = tuple(own)
+        elif table in names:
+            catalog.foreign_keys.append(Key(names[table], (*own,), names.get(parent, parent_name), (*parent_columns,)))
+    return catalog
 
 
 def _sqlite_catalog(cursor: sqlite3.Cursor) -> Catalog:

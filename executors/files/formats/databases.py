@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from executors.errors import InputError, first_line
 from executors.files.formats.frames import from_arrow
+from executors.files.formats.postgres import Postgres
 from executors.files.formats.records import from_values
 from executors.files.options import Options
 from executors.files.sheet import MAX_ROWS, Sheet, check_size, choose
@@ -21,10 +22,12 @@ _AS_TEXT = (*_WIDE_NUMBERS, "BIT", "TIME WITH TIME ZONE")
 
 
 def is_connection(source: object) -> bool:
-    return isinstance(source, sqlite3.Connection) or type(source).__name__ == "DuckDBPyConnection"
+    return isinstance(source, sqlite3.Connection | Postgres) or type(source).__name__ == "DuckDBPyConnection"
 
 
 def read_connection(connection: Any, options: Options) -> Sheet:
+    if isinstance(connection, Postgres):
+        return connection.read(options.name)
     return (_from_sqlite if isinstance(connection, sqlite3.Connection) else _from_duckdb)(connection, options.name)
 
 

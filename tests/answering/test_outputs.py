@@ -91,6 +91,7 @@ def declined(orders):
         ('show(max("Ordered"), count())', {"highest Ordered": [date(2024, 3, 3)], "count": [4]}),
         ('show(sum(times("Price", "Quantity")))', {"total Price times Quantity": [Decimal("28.95")]}),
         ('show(share(greater("Quantity", 2)))', {"percent where Quantity is above 2": [50.0]}),
+        ('group("Region") | show(sum(sum("Quantity")))', {"sum of total Quantity": [10]}),
         ('group("Region") | show(average(sum("Quantity")))', {"average total Quantity": [5.0]}),
         (
             'group(month("Ordered")) | show(month("Ordered"), percent_of(count(), overall(sum(count()))))',
@@ -269,6 +270,13 @@ def test_labels_identifiers_and_rankings_make_bars(orders):
     assert len(result_of('sort(down("Price")) | show("Ordered", "Price")', orders).plot().axes[0].patches) == 4
     assert len(whole(CustomerId=[1, 2, 3], n=[5, 9, 7]).plot().axes[0].patches) == 3
     assert list(whole(size=[3, 1, 2], n=[7, 5, 9]).plot().axes[0].lines[0].get_ydata()) == [5, 9, 7]
+
+
+@pytest.mark.parametrize("hours", [(1, 2, 3), (1, 2, 9)])
+def test_moments_and_times_of_day_make_lines(hours, tmp_path):
+    for when in ([datetime(2024, 1, 1, hour, tzinfo=UTC) for hour in hours], [time(hour) for hour in hours]):
+        (axes,) = whole(when=when, took=[timedelta(minutes=n) for n in (5, 9, 7)]).plot(tmp_path / "chart.svg").axes
+        assert (axes.get_ylabel(), list(axes.lines[0].get_ydata())) == ("took (minutes)", [5, 9, 7])
 
 
 def test_many_bars_lie_flat_and_are_capped():

@@ -3,7 +3,7 @@
 import datetime
 import math
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -156,7 +156,7 @@ def _is_monotonic(values: Sequence[Any]) -> bool:
 
 def _largest(values: Sequence[Any], amounts: Sequence[float | None], limit: int) -> list[Any]:
     """The different values, in their order. If there are too many, those with the largest figures, largest first."""
-    sizes: dict[Any, float] = Counter()
+    sizes: dict[Any, float] = defaultdict(float)
     for value, amount in zip(values, amounts, strict=True):
         sizes[value] += abs(amount or 0.0)
     return list(sizes) if len(sizes) <= limit else sorted(sizes, key=sizes.__getitem__, reverse=True)[:limit]

@@ -57,6 +57,8 @@ def name_of(expression: Argument, scan: Scan, *, with_paths: bool = False) -> st
         name = name_of(argument, scan, with_paths=with_paths)
         is_nested = expression.name in _ARITHMETIC and isinstance(argument, Call) and argument.name in _ARITHMETIC
         names.append(f"({name})" if is_nested else name)
+    if expression.name == "sum" and names[0].casefold().startswith("total"):
+        return f"sum of {names[0]}"
     words = _NAMES.get(expression.name) or expression.function.words.removeprefix("the ").strip("()")
     return words.format(*names)
 

@@ -37,6 +37,10 @@ def _kind(column: Column) -> str:
         return _STORED_AS[traits.stored_as]
     if column.kind is Kind.TEXT:
         return "text"
+    unread = column.unread & column.body
+    if unread and not (traits and traits.is_code):
+        noun = "date" if column.kind is Kind.DATE else "number"
+        return f"text or {noun} ({unread.bit_count():,} without one)"
     if column.kind is Kind.DATE:
         return "date and time" if traits and traits.has_times else "date"
     if column.is_clock:

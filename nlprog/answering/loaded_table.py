@@ -81,7 +81,7 @@ class LoadedTable:
         if options.name or len(files) == 1:
             return self._read_file(files[choose(options.name, files, "table")], replace(options, name=None))
         if options.header:
-            raise InputError("--header goes with one table; name it (--table)")
+            raise InputError("--header goes with one file of a folder; name its table (--table)")
         self.source = FileSource(files)
         return self._each_way(lambda given: from_folder(folder, given), options)
 

@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from urllib.parse import quote, urlencode
 
 import duckdb
+import psycopg
 import pytest
 
 from executors import Program, interpret
@@ -63,17 +64,19 @@ ON_SHOP = {
 PASSWORD = "hunter2secret"
 
 
-@contextmanager
-def postgres_schemas(*scripts):
-    """Gives the URL of a search path with a new schema for each script."""
+def postgres_settings():
     address = os.environ.get("NLPROG_TEST_POSTGRES")
     if not address:
         pytest.skip("needs a PostgreSQL server; set NLPROG_TEST_POSTGRES to its connection string")
-    import psycopg
+    return psycopg.conninfo.conninfo_to_dict(address)
 
+
+@contextmanager
+def postgres_schemas(*scripts):
+    """Gives the URL of a search path with a new schema for each script."""
     names = [f"test_{uuid.uuid4().hex}" for _ in scripts]
-    settings = {"password": PASSWORD} | psycopg.conninfo.conninfo_to_dict(address)
-    with psycopg.connect(address, autocommit=True) as connection:
+    settings = {"password": PASSWORD} | postgres_settings()
+    with psycopg.connect(**settings, autocommit=True) as connection:
         try:
             for name, script in zip(names, scripts, strict=True):
                 connection.execute(f"CREATE SCHEMA {name}; SET search_path = {name}; {script}")
@@ -221,6 +224,13 @@ def test_source_sql_defines_a_folders_tables_over_its_files(folder, column, tota
     assert duckdb.connect().execute(loading).execute(sql).fetchall() == [(total,)]
 
 
+def test_a_lone_file_is_called_data(folder):
+    loaded = LoadedTable(str(folder / "orders.csv"))
+    loading = f"CREATE TABLE data AS SELECT * FROM read_csv('{folder / 'orders.csv'}')"
+    assert outcome(loaded, 'sum("units")') == (["16"], loading)
+    assert outcome(loaded, 'start("data") | show(max("units"))', Database.of(loaded.readings[0])) == (["9"], loading)
+
+
 def test_a_file_is_captioned_with_its_name(folder):
     (folder / "customers.csv").rename(folder / "TeamMembers_2024.csv")
     for loaded in (LoadedTable(folder / "TeamMembers_2024.csv"), LoadedTable(folder, Options("TeamMembers_2024"))):
@@ -238,8 +248,10 @@ def test_a_question_is_respelled_for_every_table_and_order_of_dates(folder):
 
 def test_describe_lists_columns_and_keys(folder):
     (folder / "trips.csv").write_text("length\n" + "".join(f"{n} km\n" for n in range(1, 9)))
+    (folder / "rooms.csv").write_text("beds\n1\n2\n4\nsee note 4\n")
     lines = [" ".join(line.split()) for line in LoadedTable(folder).describe().splitlines()]
     wanted = ["customers (2 rows)", 'name text "Ann", "Bo"', "length number (km) 1 km, and 7 other values"]
+    wanted.append("beds text or number (1 without one) 1, 2, 4, see note 4")
     assert {*wanted, "orders.customer_id = customers.id"} <= set(lines)
 
 
@@ -268,28 +280,37 @@ def test_postgres_is_measured_before_anything_is_fetched(monkeypatch):
 @pytest.mark.parametrize(
     ("url", "cause"),
     [
-        ("postgresql://ann:{password}@/shop?host={nowhere}", "^postgresql:///shop: connection"),
-        ("postgres:///shop?host={nowhere}&password={password}", "^postgres:///shop: connection"),
-        ("postgresql://ann:x@{password}@/shop?host={nowhere}", "percent-encoded"),
-        ("postgresql://ann:x/{password}@/shop?host={nowhere}", "percent-encoded"),
-        ("postgresql://ann:{password}%zz@/shop?host={nowhere}", "percent-encoded"),
-        ("postgresql://ann:{password}/shop?host={nowhere}", "percent-encoded"),
-        ("postgresql:///shop?host={nowhere}&password=x&{password}", "percent-encoded"),
-        ("mysql://ann:{password}@/shop", "starts with postgresql://"),
-        ("host={nowhere} password={password}", "no such table"),
+        ("postgresql://ann:{password}@/lost?{server}", '^postgresql:///lost: .*"lost" does not exist'),
+        ("postgres:///lost?password={password}&{server}", '^postgres:///lost: .*"lost" does not exist'),
+        ("postgresql://ann:x@{password}@/lost?{server}", "percent-encoded"),
+        ("postgresql://ann:x/{password}@/lost?{server}", "percent-encoded"),
+        ("postgresql://ann:{password}%zz@/lost?{server}", "percent-encoded"),
+        ("postgresql://ann:{password}/lost?{server}", "percent-encoded"),
+        ("postgresql:///lost?{server}&password=x&{password}", "percent-encoded"),
+        ("mysql://ann:{password}@/lost", "starts with postgresql://"),
+        ("dbname=lost password={password}", "no such table"),
     ],
 )
-def test_no_error_shows_the_password(url, cause, tmp_path):
-    url = url.format(password=PASSWORD, nowhere=tmp_path)
+def test_no_error_shows_the_password(url, cause):
+    url = url.format(password=PASSWORD, server=urlencode(postgres_settings() | {"dbname": "lost"}, quote_via=quote))
     with pytest.raises(InputError, match=cause) as caught:
         LoadedTable(url)
     assert PASSWORD not in "".join(traceback.format_exception(caught.value))
 
 
-def test_a_missing_driver_is_named(monkeypatch, tmp_path):
+def test_connecting_has_a_time_limit(monkeypatch):
+    def connect(connect_timeout, **_):
+        raise psycopg.OperationalError(f"gave up after {connect_timeout} s")
+
+    monkeypatch.setattr(psycopg, "connect", connect)
+    with pytest.raises(InputError, match="gave up after 10 s"):
+        LoadedTable("postgresql:///shop")
+
+
+def test_a_missing_driver_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     with pytest.raises(InputError, match=r"nlprog\[postgres\]"):
-        LoadedTable(f"postgresql:///shop?host={tmp_path}")
+        LoadedTable("postgresql:///shop")
 
 
 def test_the_command_line_leaves_a_url_as_it_is():

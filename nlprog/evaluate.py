@@ -82,9 +82,11 @@ def _score_generator(args: argparse.Namespace, dataset: Dataset, examples: list[
     from nlprog.storage.models import load_parser
 
     device = choose_device(args.device)
-    parser = load_parser(args.generator).to(device)
+    parser = load_parser(args.generator, steps_only=True).to(device)
     models = require_question_models(args.generator, parser.grammar).to(device)
-    return measure_generator(models, parser, dataset, examples, args.model and load_parser(args.model[0]).to(device))
+    return measure_generator(
+        models, parser, dataset, examples, args.model and load_parser(args.model[0], steps_only=True).to(device)
+    )
 
 
 def _read(path: Path) -> bytes:

@@ -1,6 +1,7 @@
 """Train a parser from questions and their answers. With no flags, it trains on the bundled demo, offline."""
 
 import argparse
+import textwrap
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
@@ -68,7 +69,7 @@ def _show(trainer: "Trainer", run: Run) -> None:
         predictions = load_ensemble([run.model_path], trainer.policy.device).predict(trainer.corpus.dataset, shown)
         for example, (program, _) in zip(shown, predictions, strict=True):
             denotation = interpret(program, example.table)
-            answer = on_one_line(answer_items(denotation))
+            answer = textwrap.shorten(on_one_line(answer_items(denotation)), 200, placeholder=" …")
             verdict = "right" if example.answer.matches(denotation) else "wrong"
             print(f"\n{example.question}\n  program: {program}\n  answer:  {answer} ({verdict})")
         best = run.best()

@@ -7,8 +7,9 @@ from contextlib import closing
 SCRIPT = """
 CREATE TABLE teacher (teacher_id INT, name TEXT, town TEXT, age INT, salary REAL);
 CREATE TABLE course (course_id INT, title TEXT, subject TEXT, teacher_id INT, credits INT, starts TEXT);
-INSERT INTO teacher VALUES (1, 'Ada', 'Leeds', 41, 52000), (2, 'Ben', 'York', 29, 38500), (3, 'Cyd', 'Leeds', 57, 61000),
-  (4, 'Dov', 'Hull', 35, 47250), (5, 'Eve', 'York', 48, 36100), (6, 'Fay', 'Leeds', 26, 58300);
+INSERT INTO teacher VALUES (1, 'Ada', 'Leeds', 41, 52000), (2, 'Ben', 'York', 29, 38500),
+  (3, 'Cyd', 'Leeds', 57, 61000), (4, 'Dov', 'Hull', 35, 47250), (5, 'Eve', 'York', 48, 36100),
+  (6, 'Fay', 'Leeds', 26, 58300);
 INSERT INTO course VALUES (11, 'Optics', 'physics', 2, 5, '2021-03-01'), (12, 'Algebra', 'maths', 1, 8, '2020-09-14'),
   (13, 'Waves', 'physics', 4, 3, '2022-01-10'), (14, 'Logic', 'maths', 4, 6, '2019-10-07'),
   (15, 'Rome', 'history', 4, 4, '2021-11-22'), (16, 'Tudors', 'history', 3, 9, '2023-02-06'),

@@ -7,7 +7,7 @@ from executors.matching.items import Item, canonicalize, distinct, normalize, pr
 from executors.matching.rows import ExpectedRows, Row
 from executors.values.printing import render
 from executors.values.prose.numbers import NUMBER
-from executors.values.types import Denotation, Value
+from executors.values.types import Denotation, Relation, Value
 
 Items: TypeAlias = str | float | Sequence[str | float | Sequence[str | float | None]]
 """An answer as users write it: one item, a list of items, or a list of rows."""
@@ -76,6 +76,7 @@ class SetAnswer:
         return f"SetAnswer({list(self.items)})"
 
     def matches(self, denotation: Denotation) -> bool:
+        denotation = _as_items(denotation)
         if self._rows:
             return self._rows.matches(_without_repeated_items(denotation))
         first = denotation[0] if denotation else None
@@ -92,6 +93,7 @@ class SetAnswer:
         return self._rows.matches(tuple(whole.get(item) or tuple(item.rsplit(" ", 1)) for item in items))
 
     def overlap(self, denotation: Denotation) -> Overlap:
+        denotation = _as_items(denotation)
         if self._rows:
             return self._rows.overlap(_without_repeated_items(denotation))
         predicted = distinct(predicted_item(value) for value in denotation if value is not None)
@@ -139,6 +141,12 @@ def as_rows(items: Any) -> list[Row]:
 
 def _is_list(item: object) -> TypeGuard[Sequence[Any]]:
     return isinstance(item, list | tuple)
+
+
+def _as_items(denotation: Denotation) -> Denotation:
+    """A relation of one column is a list of items."""
+    is_a_list = type(denotation) is Relation and len(denotation.headers) == 1
+    return tuple(row[0] for row in denotation) if is_a_list else denotation  # type: ignore[index]
 
 
 def _without_repeated_items(denotation: Denotation) -> Denotation:

@@ -44,8 +44,10 @@ class RelationAnswer:
     copies: Sequence[tuple[Table, "RelationAnswer"]] = ()
     """Other databases like the question's, each with the answer there. A right program gives those too."""
 
-    def __init__(self, rows: Sequence[Sequence[object]], ordered: bool = False, width: int | None = None) -> None:
-        """`width` is how many columns an answer without rows has, if that is known."""
+    def __init__(
+        self, rows: Sequence[Sequence[object]], ordered: bool | None = False, width: int | None = None
+    ) -> None:
+        """`ordered` is None if nobody has said. `width` is how many columns an answer without rows has, if known."""
         self._given, self.ordered = rows, ordered
         self.rows = [tuple(map(comparable, row)) for row in rows]
         self.width = len(rows[0]) if rows else width

@@ -41,7 +41,8 @@ def with_schemas(qualified: Mapping[str, tuple[str, ...]], tree: exp.Select) -> 
     for table in list(tree.find_all(exp.Table)):
         if parts := qualified.get(table.name):
             alias = table.args["alias"].this if table.alias else table.this
-            table.replace(exp.table_(*reversed(parts), quoted=True, alias=alias))  # type: ignore[misc]
+            names = dict(zip(("table", "db", "catalog"), reversed(parts), strict=False))
+            table.replace(exp.table_(names["table"], names.get("db"), names.get("catalog"), quoted=True, alias=alias))
     return tree
 
 

@@ -35,12 +35,7 @@ def check_figures(program: Program, table: Table) -> None:
         for name, kinds in zip(step.columns, step.operator.columns, strict=True):
             column, _ = table.origin(name)
             if Kind.TEXT not in kinds and column.kind in NUMERIC:
-                _check_units(
-                    column,
-                    _units(column) or _units_beside(column, table) or _measures_beside(column, table),
-                    rows,
-                    groups,
-                )
+                check_units(column, table, rows, groups)
     if output.operator.needs_two_figures:
         # Between one figure and an empty cell, the difference would come out as 0 and the ratio as 1.
         column = table.column(output.columns[0])
@@ -48,7 +43,9 @@ def check_figures(program: Program, table: Table) -> None:
             raise InputError(f"that needs two figures, and only one of those rows has one under {column.name}")
 
 
-def _check_units(column: Column, units: dict[str, Rows], rows: Rows, groups: Column | None) -> None:
+def check_units(column: Column, table: Table, rows: Rows, groups: Column | None) -> None:
+    """Units may differ from one value of `groups` to another."""
+    units = _units(column) or _units_beside(column, table) or _measures_beside(column, table)
     present = {unit: in_unit & rows for unit, in_unit in units.items() if in_unit & rows}
     for (one, ones), (other, others) in combinations(present.items(), 2):
         is_apart = groups and set(groups.values_at(ones)).isdisjoint(groups.values_at(others))

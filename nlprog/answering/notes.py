@@ -1,9 +1,13 @@
 """What a program took for granted, for its reader."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from executors.language.operator import Gives, Role
 from executors.language.operators.selections import total_row
+from executors.language.program import Program
+from executors.tables.column import Column
+from executors.tables.database import Database
 from executors.tables.parts import Part
 from executors.tables.table import Table
 from executors.values.printing import spoken
@@ -30,14 +34,23 @@ def notes_on(candidate: Candidate, table: Table) -> Iterator[str]:
             yield f'The program does not use "{graph.question.text_of(span)}".'
     if moves[-1].column != NO_COLUMN:
         yield from _about_the_output(moves[-1], candidate, graph)
-    if table.total and not any(move.operator is total_row for move in moves):
+
+
+def notes_on_reading(program: Program, table: Table, columns: Sequence[Column]) -> Iterator[str]:
+    """What the reader left out or took for granted, in the tables and columns that a program uses."""
+    database = Database.of(table)
+    if database.is_stand_in:
+        (table,) = database.tables.values()
+    if database.is_stand_in and table.total and not any(step.operator is total_row for step in program.steps):
         count = table.total.bit_count()
-        yield table.totals_note or (
-            "The total row was left out." if count == 1 else f"{count:,} total rows were left out."
-        )
-    for column in (table.origin(name)[0] for step in candidate.program.steps for name in step.columns):
-        yield from column.traits.notes if column.traits else ()
-    yield from table.notes
+        plain = "The total row was left out." if count == 1 else f"{count:,} total rows were left out."
+        yield table.totals_note or plain
+    yield from (note for column in columns if column.traits for note in column.traits.notes)
+    idle = [name for name, each in database.tables.items() if not any(column in columns for column in each.columns)]
+    idle = [name for name in idle if name not in program.steps[0].arguments]
+    yield from (
+        note for note in table.notes if not any(re.search(rf"(^| ){re.escape(name)}[.:]", note) for name in idle)
+    )
 
 
 def _about_the_output(move: Move, candidate: Candidate, graph: Graph) -> Iterator[str]:

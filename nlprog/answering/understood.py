@@ -32,12 +32,12 @@ def check_understood(program: Program, table: Table) -> None:
         for name, kinds in zip(step.columns, step.kinds, strict=True):
             column, part = table.origin(name)
             if column.traits and (part not in _TEXT_PARTS if part else Kind.TEXT not in kinds):
-                _check(step, column, part, rows)
+                check_cells(step, column, part, rows)
             if part in (Part.YEARS, Part.DAYS):
-                _check(step, table.columns[table.columns.index(column) - 1], part, rows)
+                check_cells(step, table.columns[table.columns.index(column) - 1], part, rows)
 
 
-def check_day_counts(question: str, program: Program, table: Table) -> None:
+def check_day_counts(question: str, used: Sequence[Column], table: Table) -> None:
     """Numbers such as 45306 may be dates. Only a question that needs them to be is refused."""
     doubtful = [column for column in table.columns if column.traits and column.traits.may_be_days]
     clues = [
@@ -45,7 +45,6 @@ def check_day_counts(question: str, program: Program, table: Table) -> None:
     ]
     if not doubtful or not clues:
         return
-    used = [table.origin(name)[0] for step in program.steps for name in step.columns]
     explained = {word for column in table.columns for word in words(column.name)}
     has_dates = any(column.kind is Kind.DATE or _has_years(column) for column in used)
     if not has_dates and not all(explained.issuperset(words(clue)) for clue in clues):
@@ -95,7 +94,7 @@ def _after_later_filters(step: Step, later: Sequence[Step], rows: Rows, table: T
     return rows
 
 
-def _check(step: Step, column: Column, part: Part | None, rows: Rows) -> None:
+def check_cells(step: Step, column: Column, part: Part | None, rows: Rows) -> None:
     traits, operator, unread = column.traits, step.operator, rows & column.unread
     if not traits:
         return

@@ -49,9 +49,10 @@ class Dataset(ABC):
     """By default, answers are judged and prediction files are laid out as WikiTableQuestions does it."""
 
     operators: Sequence[Operator] = ()
-    """Those that its programs may use, if not all. This and the next two are fields of its `Grammar`."""
+    """Those that its programs may use, if not all. This and the next three are fields of its `Grammar`."""
     max_row_steps = 3
     plain_select = False
+    prefers_sketches = False
     core_actions = False
     """Whether a new model can do without the actions for an analyst's questions."""
     training_split, tuning_split = "train", "dev"
@@ -73,7 +74,8 @@ class Dataset(ABC):
         return []
 
     def prediction_line(self, example: Example, program: Program) -> str:
-        items = dict.fromkeys(render(value) for value in interpret(program, example.table) if value is not None)
+        values = (value for value in interpret(program, example.table) if value not in (None, (None,)))
+        items = dict.fromkeys(map(render, values))
         return "\t".join([example.id, *(" ".join(item.split()) for item in items)])
 
     def is_right(self, example: Example, program: Program) -> bool:

@@ -58,6 +58,8 @@ class _RelationalLine(msgspec.Struct):
 
 
 class Folder(Dataset):
+    prefers_sketches = True
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._tables: dict[Path, Table] = {}
@@ -145,7 +147,7 @@ class Folder(Dataset):
         if line.sketch:
             answer = TaughtAnswer(None if line.answer is None else _rows(line.answer), line.sketch)
         elif line.answer is not None:
-            answer = RelationAnswer(_rows(line.answer), bool(line.ordered))
+            answer = RelationAnswer(_rows(line.answer), line.ordered)
         elif isinstance(line.sql, str):
             rows, width = runner.run(line.sql, self._file(line.table), database)
             answer = RelationAnswer(rows, is_ordered(line.sql) if line.ordered is None else line.ordered, width)

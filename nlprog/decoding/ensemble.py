@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from nlprog.data.dataset import Asked, Dataset
 from nlprog.decoding.calibration import Calibration
 from nlprog.decoding.parser import Parser
-from nlprog.decoding.prediction import Critic, Prediction, Weighed, choose, weigh
+from nlprog.decoding.prediction import Critic, Prediction, Weighed, pooled, weigh
 from nlprog.search.grammar import Grammar
 from nlprog.search.linker import AnyGraph, link_question
 
@@ -28,6 +28,15 @@ class Ensemble:
     def __init__(self, members: Sequence[Member]) -> None:
         self.members = members
 
+    @property
+    def sketches(self) -> bool:
+        return all(member.parser.grammar.actions for member in self.members)
+
+    @property
+    def steps(self) -> bool:
+        """Whether they write steps over one table."""
+        return all(member.parser.grammar.operators for member in self.members)
+
     def weigh(
         self, questions: Sequence[T], link: Callable[[T, Grammar], AnyGraph], grammar: Grammar
     ) -> Iterator[list[Weighed]]:
@@ -45,8 +54,14 @@ class Ensemble:
 
     def choose(self, beam: Sequence[Weighed]) -> Prediction:
         """The best program, and the calibrated chance that its answer is right."""
-        best = choose(beam)
-        return best._replace(probability=fmean(member.calibration.confidence(beam, best) for member in self.members))
+        candidate, confidence = next(self.ranked(beam))
+        return Prediction(candidate.program, confidence)
+
+    def ranked(self, beam: Sequence[Weighed]) -> Iterator[Weighed]:
+        """The same for each different answer, the likeliest first."""
+        for best in pooled(beam):
+            candidate = next(candidate for candidate, _ in beam if candidate.program is best.program)
+            yield candidate, fmean(member.calibration.confidence(beam, best) for member in self.members)
 
     def predict(self, dataset: Dataset, questions: Sequence[Asked]) -> list[Prediction]:
         return list(map(self.choose, self.weigh(questions, link_question, Grammar.of(dataset))))

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 
 from executors.language.program import Program
-from executors.values.types import Relation
 from nlprog.decoding.beam import beam_search
 from nlprog.decoding.parser import Parser
 from nlprog.encoding.candidates import Candidate, pack_candidates
@@ -70,17 +69,22 @@ def predict(parser: Parser, inputs: Sequence[Input], critic: Critic | None = Non
 
 def choose(beam: Sequence[Weighed]) -> Prediction:
     """The likeliest program for the likeliest answer."""
+    return pooled(beam)[0]
+
+
+def pooled(beam: Sequence[Weighed]) -> list[Prediction]:
+    """The likeliest program for each answer, the likeliest answer first."""
     pools: dict[object, Prediction] = {}
     for candidate, chance in sorted(beam, key=lambda pair: -pair[1]):
         key = _pool(candidate)
         leader, probability = pools.get(key, (candidate.program, 0.0))
         pools[key] = Prediction(leader, probability + chance)
-    return max(pools.values(), key=lambda prediction: prediction.probability)
+    return sorted(pools.values(), key=lambda prediction: -prediction.probability)
 
 
 def _pool(candidate: Candidate) -> object:
     """Plain SELECTs give ordered lists. Those that find nothing each stand alone, because wrong ones pile up there."""
-    if isinstance(candidate.denotation, Relation):
+    if candidate.program.is_relational:
         return tuple(candidate.denotation) or str(candidate.program)
     if not candidate.graph.grammar.plain_select:
         return frozenset(candidate.denotation)

@@ -106,7 +106,7 @@ class Layout:
     def names(self) -> RowNames:
         families = [*Family, *(Reading if self.sketches else ())]
         return {
-            "operators": [operator.name for operator in self.operator_ids],
+            "operators": [f"action/{o.name}" if isinstance(o, Action) else o.name for o in self.operator_ids],
             "families": [*(family.name for family in families), "SECOND_COLUMN"],
             "features": self.moves.names,
             "tags": self.tags.names,

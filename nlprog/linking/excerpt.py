@@ -27,9 +27,9 @@ _Match = tuple[LinkKind, Span, int, list[str], Rows]
 
 
 def excerpt(
-    table: Table, question: str, cues: Cues, *, max_rows: int = MAX_ROWS, max_columns: int = MAX_COLUMNS
+    table: Table, question: str, cues: Cues, *, max_rows: int = MAX_ROWS, max_columns: int = MAX_COLUMNS, also: Rows = 0
 ) -> Table:
-    """The table itself, unless it is too long or too wide."""
+    """The table itself, unless it is too long or too wide. A long one keeps the rows of `also`."""
     if table.size <= max_rows and len(table.columns) <= max_columns:
         return table
     asked = Question(question, cues)
@@ -41,7 +41,7 @@ def excerpt(
     columns, rows = [table.columns[i] for i in positions], table.body | table.total
     if table.size > max_rows:
         named = [table.columns[i] for i in positions if mentions[i]]
-        rows = _relevant_rows(table, columns, named, asked, matches)
+        rows = _relevant_rows(table, columns, named, asked, matches) | also
     return table.subset(rows, columns)
 
 

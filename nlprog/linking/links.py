@@ -127,7 +127,7 @@ def value_links(mentioned: list[Quantity], position: int, column: Column) -> Ite
         if column.kind is Kind.DATE:
             has_years = any(date.year for date in column.by_key.ascending[-1:])
             if isinstance(value, Date):
-                value = value if has_years else value._replace(year=0)
+                value = value if has_years else Date(0, value.month, value.day)
             elif has_years and isinstance(value, float) and value.is_integer() and 1000 <= value < 3000:
                 value, until = Date(int(value)), last_year and Date(int(last_year))
         if column.kind not in kinds_taking(value):

@@ -8,11 +8,11 @@ from executors.values.types import Bound, Phrase
 from nlprog.linking.amounts import for_column
 from nlprog.linking.catalog import Item, Purpose
 from nlprog.linking.links import Link, LinkKind, Quantity, aliases_in, text_matches, value_links
+from nlprog.linking.look_alikes import capitalised_names, without_look_alikes, without_strangers
 from nlprog.linking.names import Naming, Strength
 from nlprog.linking.periods import Periods
 from nlprog.linking.question import STOP_WORDS, Question, Span
 
-_WHOLE = (LinkKind.VERBATIM_CELL, LinkKind.CELL, LinkKind.STOP_WORD)
 _MAX_TEXT_LINKS = 24
 _MAX_GUESSES = 6
 """Columns tried for a value that is in no cell."""
@@ -31,7 +31,7 @@ def link_values(
     aliases, pieces = list(aliases_in(question)), list(_pieces(question))
     values = list(_number_and_date_links(question, mentioned, items))
     texts = [link for i, column in columns for link in _text_links(question, i, column, aliases)]
-    texts = _without_weaker(_without_look_alikes(question, texts), namings)
+    texts = without_strangers(question, _without_weaker(without_look_alikes(question, texts), namings), namings)
     texts.sort(key=lambda link: (link.kind, link.span.start - link.span.end, -namings[link.column].strength))
     links = texts[:_MAX_TEXT_LINKS] + values
     links += [link for i, column in columns for link in _flag_links(i, items[i], namings[i])]
@@ -66,24 +66,6 @@ def _number_and_date_links(question: Question, mentioned: list[Quantity], items:
             taken = sum({link.span.bits for link in of_periods if item.column.is_clock})
             numbers = [number for number in for_column(question, mentioned, item) if not number.span.bits & taken]
             yield from value_links(numbers, position, item.column)
-
-
-def _without_look_alikes(question: Question, links: list[Link]) -> list[Link]:
-    """A cell that is typed to the letter shuts out the others there: B+ is not B or B-, and Adam is not Adams."""
-    typed = [link for link in links if link.kind in _WHOLE and _is_typed(link, question)]
-
-    def is_look_alike(link: Link) -> bool:
-        rivals = [other for other in typed if other.column == link.column and link.span.bits & ~other.span.bits == 0]
-        return bool(rivals) and link not in rivals
-
-    return [link for link in links if not is_look_alike(link)]
-
-
-def _is_typed(link: Link, question: Question) -> bool:
-    """Whether its cell stands at its span, in any case, and not as a part of a longer word or code."""
-    whole = rf"(?<![\w.]){re.escape(str(link.literal))}(?![+#]|-(?!\w)|\.?\w)"
-    found = re.finditer(whole, question.text, re.IGNORECASE)
-    return any(question.span_at(*match.span()).bits & link.span.bits for match in found)
 
 
 def _text_links(question: Question, position: int, column: Column, aliases: list[tuple[Span, str]]) -> Iterator[Link]:
@@ -137,16 +119,9 @@ def _piece_link(span: Span, text: str, position: int, column: Column) -> Link:
     return Link(LinkKind.PHRASE if rows else LinkKind.UNKNOWN, span, position, Phrase(text), rows)
 
 
-def _names(question: Question, namings: Sequence[Naming], taken: int) -> Iterator[tuple[Span, str]]:
-    """Runs of capitalised words that start no sentence, and that are not all names of tables or columns."""
-    known = 0
+def _names(question: Question, namings: Sequence[Naming], quoted: int) -> Iterator[tuple[Span, str]]:
+    """Those that are not in quotes, and that are not all names of tables or columns."""
+    known = quoted
     for naming in namings:
         known |= naming.tokens
-    tokens, start = [*question.tokens, "."], None
-    for i, token in enumerate(tokens):
-        if token[0].isupper() and i and tokens[i - 1] not in ".?!" and token != "I" and not taken >> i & 1:
-            start = i if start is None else start
-        elif start is not None:
-            if (span := Span(start, i)).bits & ~known:
-                yield span, question.text_of(span)
-            start = None
+    return ((span, question.text_of(span)) for span in capitalised_names(question) if span.bits & ~known)

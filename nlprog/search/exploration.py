@@ -8,7 +8,6 @@ from msgspec import Meta
 from executors.language.operator import Gives, Role
 from executors.language.operators.outputs import count
 from executors.matching import Answer
-from executors.matching.relations import RelationAnswer
 from executors.tables.column import Column
 from executors.tables.rows import Rows
 from nlprog.data.dataset import TaughtAnswer
@@ -42,7 +41,6 @@ def explore(graph: AnyGraph, answer: Answer, config: SearchConfig) -> list[Route
     if isinstance(graph, SketchGraph):
         if isinstance(answer, TaughtAnswer):
             return list(filter(None, [find_sketch(graph, answer.sketch)]))
-        assert isinstance(answer, RelationAnswer)
         return explore_sketches(graph, answer, config.budget, config.capacity)
     moves, table, grammar = graph.moves, graph.table, graph.grammar
     prune = config.prune and not grammar.plain_select

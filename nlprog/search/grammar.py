@@ -27,13 +27,20 @@ class Grammar:
     """A number before a header, as in "50 units", is not compared with columns that the question does not name."""
     keep_ties: bool = False
     """The highest and the lowest may be asked for where all the rows tie. In training, such a step would be idle."""
+    prefers_sketches: bool = False
+    """A model that can sketch is offered that instead, as it is by `ask`."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Grammar":
         if dataset.relational:
             return RELATIONAL if dataset.core_actions else EVERYDAY
         operators = tuple(dataset.operators or OPERATORS.values())
-        return cls(operators=operators, max_row_steps=dataset.max_row_steps, plain_select=dataset.plain_select)
+        return cls(
+            operators=operators,
+            max_row_steps=dataset.max_row_steps,
+            plain_select=dataset.plain_select,
+            prefers_sketches=dataset.prefers_sketches,
+        )
 
     @property
     def sketches(self) -> bool:
@@ -46,6 +53,8 @@ class Grammar:
     @lru_cache(maxsize=64)  # noqa: B019 (grammars are few, and the caches of moves are quicker on the same object)
     def within(self, known: "Grammar") -> "Grammar":
         """This grammar, less any move that a model does not know, in that model's order and with all its actions."""
+        if self.prefers_sketches and known.actions:
+            return EVERYDAY.within(known)
         if not (known.actions if self.sketches else known.operators):
             subject = "databases" if self.sketches else "single tables"
             raise InputError(

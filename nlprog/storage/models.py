@@ -1,6 +1,7 @@
 """A model's folder. It is safetensors and JSON, so loading it runs no code."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -44,16 +45,21 @@ def save_parser(parser: Parser, folder: Path, *, quantize: bool = False) -> None
     write_atomically(folder / "model.json", json.dumps(description, indent=1).encode())
 
 
-def load_parser(path: Path, to_learn: Grammar | None = None) -> Parser:
-    """With `to_learn`, the parser also gets rows of zeros for whatever that grammar has and its own lacks."""
+def load_parser(path: Path, to_learn: Grammar | None = None, *, steps_only: bool = False) -> Parser:
+    """With `to_learn`, the parser also gets rows of zeros for whatever that grammar has and its own lacks.
+
+    With `steps_only`, a model that writes both steps and sketches forgets its sketches.
+    """
     folder = model_folder(path)
     with loading(f"the model in {folder}"):
         description = json.loads((folder / "model.json").read_bytes())
         check_format(description["format"], FORMAT)
         description = upgrade_model(description) | {"tokenizer": (folder / "tokenizer.json").read_text("utf-8")}
         grammar = grammar_in(description)
+        if forgets := steps_only and bool(grammar.operators and grammar.actions):
+            grammar = replace(grammar, actions=())
         parser = build_parser(description, grammar.including(to_learn) if to_learn else grammar)
-        renaming = Renaming(NAMED_WEIGHTS, description["layout"], parser.policy.row_names)
+        renaming = Renaming(NAMED_WEIGHTS, description["layout"], parser.policy.row_names, may_drop=forgets)
         parser.policy.load_state_dict(renaming(load_weights(folder / "model.safetensors")))
     parser.policy.eval()
     return parser

@@ -63,10 +63,12 @@ def require(noun: str, stored: Iterable[str], known: Collection[str]) -> None:
 class Renaming:
     """Moves the rows of stored weights to where the same names stand now. A new name gets zeros, which say nothing."""
 
-    def __init__(self, named_weights: Mapping[str, str], stored: RowNames, current: RowNames) -> None:
+    def __init__(
+        self, named_weights: Mapping[str, str], stored: RowNames, current: RowNames, *, may_drop: bool = False
+    ) -> None:
         """`named_weights` gives, for each weight whose rows have names, the list that names them."""
         require("table", stored, current)
-        for table, names in stored.items():
+        for table, names in () if may_drop else stored.items():
             require(f"row of {table}", names, set(current[table]))
         self._named_weights, self._stored, self._current = named_weights, stored, current
 
@@ -81,5 +83,6 @@ class Renaming:
         blocks = weight.unflatten(0, (len(self._stored[table]), -1))  # A name may stand for several rows.
         places = {row: place for place, row in enumerate(self._current[table])}
         moved: Tensor = blocks.new_zeros(len(places), *blocks.shape[1:])
-        moved[[places[row] for row in self._stored[table]]] = blocks
+        kept = {places[row]: place for place, row in enumerate(self._stored[table]) if row in places}
+        moved[list(kept)] = blocks[list(kept.values())]
         return moved.flatten(0, 1)

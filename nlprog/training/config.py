@@ -108,6 +108,18 @@ class Config(Settings, frozen=True):
     dual: DualConfig = DualConfig()
 
     @property
+    def needing_steps(self) -> list[str]:
+        """The settings that are on, and that do not work on sketches."""
+        settings = {
+            "--dual": self.dual.enabled,
+            "train.rerank_epochs": self.train.rerank_epochs,
+            "policy.extras.value_iteration": self.policy.extras.value_iteration,
+            "mix.deleted": self.mix.deleted,
+            "search.resamples": self.search.resamples,
+        }
+        return [name for name, is_on in settings.items() if is_on]
+
+    @property
     def stretch(self) -> float:
         """The factor on epochs and on invented programs. Fewer answers need more passes, though not as many steps."""
         return 1 / math.sqrt(self.labeled_fraction)

@@ -28,15 +28,10 @@ class Corpus:
         """What a model must know to learn from all the run's questions."""
         mixed = [self._mixed(source)[0] for source in _sources(config).values()]
         grammar = Grammar.of(self.dataset).including(*mixed)
-        for_tables = {
-            "--dual": config.dual.enabled,
-            "train.rerank_epochs": config.train.rerank_epochs,
-            "policy.extras.value_iteration": config.policy.extras.value_iteration,
-            "mix.deleted": config.mix.deleted,
-            "search.resamples": config.search.resamples,
-        }
-        if grammar.actions and (asked := [name for name, is_on in for_tables.items() if is_on]):
-            raise InputError(f"{asked[0]} works on questions about single tables, and these are about databases")
+        if grammar.actions and config.needing_steps:
+            raise InputError(
+                f"{config.needing_steps[0]} works on questions about single tables, and these are about databases"
+            )
         return grammar
 
     def dev(self, known: Grammar) -> Examples:

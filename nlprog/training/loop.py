@@ -69,7 +69,7 @@ def _list_unsolved(trainer: Trainer, run: Run) -> None:
     if unsolved := [e for e, memory in zip(examples, trainer.problems.memories, strict=False) if not memory]:
         lines = (json.dumps({"id": e.id, "question": e.question}, ensure_ascii=False) + "\n" for e in unsolved)
         write_atomically(run.unsolved_path, "".join(lines).encode())
-        notice(f"no program gives the answer of {len(unsolved):,} of them, listed in {run.unsolved_path}")
+        notice(f"the search found no program for {len(unsolved):,} of them, listed in {run.unsolved_path}")
 
 
 def _loop(trainer: Trainer, run: Run, log: Log, interrupted: threading.Event) -> None:

@@ -29,7 +29,8 @@ def starting_parser(config: Config, corpus: Corpus, checkpoint: Checkpoint | Non
     grammar = grammar or corpus.grammar(config)
     if not config.init:
         return Parser.untrained(config.policy, grammar, corpus.graphs(config, grammar))
-    parser = load_parser(Path(config.init), to_learn=grammar)
+    steps_only = bool(config.needing_steps or config.operators) and not grammar.actions
+    parser = load_parser(Path(config.init), to_learn=grammar, steps_only=steps_only)
     if checkpoint:
         return build_parser(describe_network(parser), grammar)
     if not config.train.rerank_epochs:

@@ -114,11 +114,8 @@ def test_after_leaves_its_year_out(model, frame):
 
 
 def test_a_note_spells_out_a_date_relative_to_today(model, frame, monkeypatch):
-    """The packaged model writes no such date, so its program is replaced."""
     for module in ("values.relative", "language.wording"):
         monkeypatch.setattr(f"executors.{module}.today", lambda: datetime.date(2024, 3, 9))
-    program = Program.parse('at_least("Placed", ago(9, "day")) | count()')
-    monkeypatch.setattr("nlprog.answering.model.including_since", lambda *_: program)
-    result = model.ask(frame, "How many customers are there?")
-    assert (result.answer, result.notes) == (["1"], ["Today is 2024-03-09, so 9 days ago is February 29, 2024."])
+    result = model.run(frame, 'at_least("Placed", ago(9, "day")) | count()')
+    assert result.answer == ["1"] and "Today is 2024-03-09, so 9 days ago is February 29, 2024." in result.notes
     assert "'2024-02-29'" in result.sql

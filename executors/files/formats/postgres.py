@@ -90,7 +90,7 @@ def open_postgres(url: str) -> Iterator[Postgres]:
         import psycopg
     except ImportError:
         raise InputError("reading PostgreSQL needs psycopg: pip install 'nlprog[postgres]'") from None
-    settings = {"connect_timeout": CONNECT_SECONDS, "client_encoding": "utf8"} | _settings(url)
+    settings: dict[str, Any] = {"connect_timeout": CONNECT_SECONDS, "client_encoding": "utf8"} | _settings(url)
     try:
         with closing(psycopg.connect(**settings)) as connection:
             connection.read_only, connection.isolation_level = True, psycopg.IsolationLevel.REPEATABLE_READ

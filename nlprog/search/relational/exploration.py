@@ -10,6 +10,7 @@ from executors.language import clauses
 from executors.language.clauses import Place
 from executors.language.interpreter import advance_place, first_place, interpret
 from executors.language.program import Step
+from executors.matching.answers import Answer, as_rows
 from executors.matching.relations import RelationAnswer
 from executors.rewards import Outcome
 from nlprog.search.graph import Route
@@ -31,9 +32,17 @@ _BY_A_TIE = 0.7
 """The cost of being right only if ties had been broken another way."""
 
 
-def explore_sketches(graph: SketchGraph, answer: RelationAnswer, budget: int, capacity: int) -> list[Route]:
-    """The most plausible sketches that give `answer`, best first."""
-    return _Search(graph, answer, budget * _CELLS_PER_STATE, capacity).run()
+def explore_sketches(graph: SketchGraph, answer: Answer, budget: int, capacity: int) -> list[Route]:
+    """The most plausible sketches that give `answer`, best first. If its order is not known, it may be a sort's."""
+    if isinstance(answer, RelationAnswer) and answer.ordered is not None:
+        readings = [answer]
+    else:
+        rows = answer.rows if isinstance(answer, RelationAnswer) else as_rows(answer.written)
+        readings = [RelationAnswer(rows, ordered) for ordered in (False, True)]
+    found = sorted(
+        pair for each in readings for pair in _Search(graph, each, budget * _CELLS_PER_STATE, capacity).run()
+    )
+    return list(dict.fromkeys(route for cost, route in found if cost <= found[0][0] + _MARGIN))[:capacity]
 
 
 class _Search:
@@ -52,7 +61,7 @@ class _Search:
         self._seen: set[Route] = set()
         self._right: list[tuple[float, Route]] = []
 
-    def run(self) -> list[Route]:
+    def run(self) -> list[tuple[float, Route]]:
         beginnings = self._beginnings()
         for depth in _DEPTHS if beginnings else ():
             self._solved.clear()
@@ -66,7 +75,7 @@ class _Search:
             self._verify(inf)
             if self._ceiling <= beginnings[0][0] + depth + _MARGIN:
                 break
-        return [route for cost, route in self._right[: self._capacity] if cost <= self._ceiling]
+        return self._right[: self._capacity]
 
     @property
     def _ceiling(self) -> float:

@@ -31,7 +31,7 @@ def random_route(graph, random):
     sketch, route = graph.root, []
     while not route or not graph.is_last(route[-1]):
         mask = graph.legal(sketch)
-        assert all(mask[choice.id] == graph.may_choose(sketch, choice) for choice in random.sample(graph.moves, 30))
+        assert all(mask[choice.id] == graph.may_choose(sketch, choice) for choice in random.choices(graph.moves, k=30))
         legal = [index for index in mask.nonzero()[0].tolist() if not graph.declines(index)]
         action = random.choice(list(dict.fromkeys(graph.moves[index].action for index in legal)))
         route.append(random.choice([index for index in legal if graph.moves[index].action is action]))

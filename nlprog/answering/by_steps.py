@@ -1,0 +1,57 @@
+"""Reading questions as steps over one table. That is all an older model can do, and it knows the order of rows."""
+
+from collections.abc import Iterator, Sequence
+
+from executors.errors import ProgramError
+from executors.language.interpreter import bind
+from executors.language.program import Program
+from executors.tables.table import Table
+from nlprog.answering.codes import with_whole_codes
+from nlprog.answering.conditions import doubting_stray_numbers, keeping_names
+from nlprog.answering.guess import Guess
+from nlprog.answering.notes import notes_on
+from nlprog.answering.since import including_since
+from nlprog.answering.times import moves_from_a_day, with_times, without_times
+from nlprog.answering.understood import with_guesses
+from nlprog.decoding.ensemble import Ensemble
+from nlprog.decoding.prediction import Weighed
+from nlprog.encoding.candidates import Candidate
+from nlprog.linking.excerpt import excerpt
+from nlprog.search.grammar import Grammar
+from nlprog.search.graph import Graph
+
+
+def step_beams(ensemble: Ensemble, asked: Sequence[tuple[str, Table]]) -> Iterator[list[Weighed]]:
+    return ensemble.weigh(asked, _link, Grammar(bind_numbers=True, keep_ties=True))
+
+
+def step_guesses(ensemble: Ensemble, beam: Sequence[Weighed], question: str, table: Table) -> Iterator[Guess]:
+    """One for each different result, the likeliest first. A guess's doubt is about the words that it leaves out."""
+    beam = keeping_names(doubting_stray_numbers(beam))
+    beam = [(with_whole_codes(candidate), chance) for candidate, chance in beam if _fits(candidate.program, table)]
+    beam = [weighed for weighed in beam if not moves_from_a_day(weighed[0].program, question, table)] or beam
+    for candidate, confidence in ensemble.ranked(beam):
+        program = including_since(with_times(candidate.program, question, table), candidate)
+        yield Guess(program, confidence, list(notes_on(candidate, table)), " ".join(_unexplained(candidate)))
+
+
+def _unexplained(candidate: Candidate) -> list[str]:
+    graph = candidate.graph
+    named = {position for move in candidate.moves for position in graph.mentions[move.column][1] if move.step.columns}
+    left = (i for i in range(len(graph.question.words)) if i not in named and not candidate.state.used_tokens >> i & 1)
+    return [word for word in map(graph.question.words.__getitem__, left) if word and not graph.question.is_plain(word)]
+
+
+def _link(asked: tuple[str, Table], grammar: Grammar) -> Graph:
+    (question, _), table = without_times(*asked), asked[1]
+    return Graph(question, with_guesses(excerpt(table, question, grammar.cues)), grammar)
+
+
+def _fits(program: Program, table: Table) -> bool:
+    """A part of a column may be common in an excerpt, and too rare in its table."""
+    try:
+        for step in program.steps:
+            bind(step, table)
+    except ProgramError:
+        return False
+    return True

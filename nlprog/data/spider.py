@@ -100,7 +100,7 @@ class Spider(Dataset):
             database, answers = read_database(schema, engine), _answers(golds, engine)
             for _ in range(copies):
                 with closing(resampled(schema, engine, database, random)) as other:
-                    copy = read_database(schema, other, database.keys)
+                    copy = read_database(schema, other, database)
                     for query, answer in _answers(golds, other).items():
                         answers[query].copies = [*answers[query].copies, (copy, answer)]
         return {gold.id: Example(gold.id, gold.question, database, answers[gold.query]) for gold in golds}

@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
 from random import Random
 from typing import Any
@@ -46,21 +46,26 @@ class Schema(msgspec.Struct):
         return [i for i, (owner, _) in enumerate(self.column_names_original) if owner == position]
 
 
-def read_database(schema: Schema, engine: Engine, keys: Sequence[Key] | None = None) -> Database:
-    """A table that the file lacks has no rows. Without `keys`, it gets those that are declared or can be inferred."""
+def read_database(schema: Schema, engine: Engine, original: Database | None = None) -> Database:
+    """A table that the file lacks has no rows. A resampled copy keeps its original's keys and kinds of column."""
+
+    def column(table: str, i: int, stored: list[Any]) -> Column:
+        name = schema.place(i)[1]
+        kind = original.table(table).column(name).kind if original else _kind(stored, schema.column_types[i])
+        return _column(name, stored, kind)
+
     tables = {}
     for name in schema.table_names_original:
         if not name.startswith("sqlite_"):
             pairs = zip(schema.columns_of(name), _stored_columns(schema, name, engine), strict=True)
-            tables[name] = Table.of_columns(
-                _column(schema.place(i)[1], raw, schema.column_types[i]) for i, raw in pairs
-            )
+            tables[name] = Table.of_columns(column(name, i, stored) for i, stored in pairs)
     captions = {(name, ""): text for name, text in zip(schema.table_names_original, schema.table_names, strict=True)}
     captions |= {schema.place(i): text for i, (table, text) in enumerate(schema.column_names) if table >= 0}
-    if keys is None:
-        declared = list(_declared_keys(schema, Database(tables)))
-        keys = [*declared, *infer_keys(tables, [key for key in declared if key.child != key.parent])]
-    return Database(tables, keys, captions)
+    if original:
+        return Database(tables, original.keys, captions)
+    declared = list(_declared_keys(schema, Database(tables)))
+    inferred = infer_keys(tables, [key for key in declared if key.child != key.parent])
+    return Database(tables, [*declared, *inferred], captions)
 
 
 def resampled(schema: Schema, engine: Engine, database: Database, random: Random) -> Engine:
@@ -100,18 +105,27 @@ def _stored_columns(schema: Schema, table: str, engine: Engine) -> list[list[Any
     return list(map(list, zip(*rows, strict=True))) or [[] for _ in names]
 
 
-def _column(name: str, stored: list[Any], declared: str) -> Column:
-    texts = {cell: value_text(cell).strip() for cell in set(stored)}
-    filled = {cell: text for cell, text in texts.items() if text.lower() not in _NOTHING}
-    keys: dict[Any, Any] = {}
-    if not filled:
-        kind = Kind.NUMBER if declared == "number" and not stored else Kind.TEXT
-    elif all(isinstance(cell, int | float) or PLAIN_NUMBER.fullmatch(text) for cell, text in filled.items()):
-        kind, keys = Kind.NUMBER, {cell: float(cell) for cell in filled}
-    elif all(map(_ISO_DATE.fullmatch, filled.values())):
-        kind, keys = Kind.DATE, dict(zip(filled, _dates(list(filled.values())), strict=True))
-    else:
-        kind = Kind.TEXT
+def _filled(stored: list[Any]) -> dict[Any, str]:
+    """Each different cell that is not nothing, with its text."""
+    texts = ((cell, value_text(cell).strip()) for cell in set(stored))
+    return {cell: text for cell, text in texts if text.lower() not in _NOTHING}
+
+
+def _kind(stored: list[Any], declared: str) -> Kind:
+    if not (filled := _filled(stored)):
+        return Kind.NUMBER if declared == "number" and not stored else Kind.TEXT
+    if all(isinstance(cell, int | float) or PLAIN_NUMBER.fullmatch(text) for cell, text in filled.items()):
+        return Kind.NUMBER
+    return Kind.DATE if all(map(_ISO_DATE.fullmatch, filled.values())) else Kind.TEXT
+
+
+def _column(name: str, stored: list[Any], kind: Kind) -> Column:
+    texts, keys = {cell: value_text(cell).strip() for cell in set(stored)}, dict[Any, Any]()
+    if kind is Kind.NUMBER:
+        keys = {cell: float(cell) for cell in _filled(stored)}
+    elif kind is Kind.DATE:
+        filled = _filled(stored)
+        keys = dict(zip(filled, _dates(list(filled.values())), strict=True))
     column = Column(name, [texts[cell] for cell in stored], all_rows(len(stored)), kind)
     column.keys = list(map(keys.get, stored))
     return column

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 import torch
 
+from executors.tables.column import Kind
 from nlprog.data.spider import Spider
 from nlprog.data.spider_engine import is_same_result
 from nlprog.training.trainer import Trainer
@@ -97,3 +98,11 @@ def test_weights_depend_on_neither_the_gold_queries_text_nor_an_interruption(run
         patch.setattr(Trainer, "train_step", stopping)
         train("wrapped")
     assert train("wrapped", "--resume") == train("plain")
+
+
+def test_a_resampled_copy_keeps_the_kinds_of_its_columns(tmp_path):
+    with closing(sqlite3.connect(write_spider(tmp_path) / "database" / "school" / "school.sqlite")) as connection:
+        connection.executescript("UPDATE teacher SET town = CASE name WHEN 'Ada' THEN 'x' ELSE '7' END")
+    example = Spider(tmp_path, copies=20).load("fit")[0]
+    towns = [copy.table("teacher").column("town") for copy, _ in example.answer.copies]
+    assert any("x" not in town.cells for town in towns) and {town.kind for town in towns} == {Kind.TEXT}

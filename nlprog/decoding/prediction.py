@@ -18,6 +18,8 @@ from nlprog.policy.network import Reading
 from nlprog.search.graph import Graph
 
 _BATCH = 64
+_FAULT = 4.0
+"""What a faulty sketch loses in log-probability."""
 Critic: TypeAlias = Callable[[Sequence[tuple[Graph, Program]]], list[float]]
 Weighed: TypeAlias = tuple[Candidate, float]
 
@@ -31,7 +33,9 @@ class Prediction(NamedTuple):
 def rerank(parser: Parser, reading: Reading, beams: Sequence[Sequence[Candidate]]) -> torch.Tensor:
     """[questions, candidates]: each beam's log-probabilities with the reranker's corrections, padded with -inf."""
     policy = parser.policy
-    scores = send([candidate.log_prob for beam in beams for candidate in beam], policy.device)
+    scores = send(
+        [candidate.log_prob - _FAULT * candidate.is_faulty for beam in beams for candidate in beam], policy.device
+    )
     if (torch.is_grad_enabled() or not policy.reranker.is_silent) and not beams[0][0].program.is_relational:
         scores = policy.corrections(reading, pack_candidates(beams, parser.featurizer)) + scores
     return Grid(owners_of(beams), len(beams), policy.device).spread(scores, -torch.inf)

@@ -24,6 +24,7 @@ from nlprog.linking.question import Question
 from nlprog.search.graph import Graph, Route, State
 from nlprog.search.linker import table_graph
 from nlprog.search.move import Move
+from nlprog.search.relational.accounting import ignored_words, is_senseless
 from nlprog.search.relational.graph import SketchGraph
 
 _RESULT_TOKENS = 8
@@ -70,6 +71,14 @@ class Candidate(NamedTuple):
         """The words that its sketch does not claim, as bits."""
         graph = self.prefix.input.graph
         return graph.unexplained(self.prefix.state) if isinstance(graph, SketchGraph) else 0
+
+    @property
+    def is_faulty(self) -> bool:
+        """For a policy that may decline: whether its sketch ignores a word that matters, or makes no sense."""
+        graph, sketch = self.prefix.input.graph, self.prefix.state
+        if not (isinstance(graph, SketchGraph) and self.refusal):
+            return False
+        return bool(ignored_words(graph, sketch)) or is_senseless(sketch)
 
     @property
     def state(self) -> State:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from executors.values.numbers import denoise
+from executors.values.text import fold
 from executors.values.units import BARE, NUMBER, TIME, Unit, units_named
 from nlprog.linking.catalog import Item
 from nlprog.linking.links import Quantity
@@ -25,8 +26,10 @@ def in_plain_numbers(question: Question, mentioned: Sequence[Quantity]) -> list[
     found = []
     for quantity in mentioned:
         start, value = quantity.span.start, quantity.value
-        if isinstance(value, float) and start and question.words[start - 1] in ("minus", "negative"):
-            found.append(quantity._replace(span=Span(start - 1, quantity.span.end), value=-value))
+        before = [token.lower() for token in question.tokens[max(start - 2, 0) : start]]
+        is_sign = before[-1:] == ["negative"] or (before[-1:] == ["minus"] and question.is_plain(fold(before[0])))
+        if isinstance(value, float) and is_sign:
+            quantity = quantity._replace(span=Span(start - 1, quantity.span.end), value=-value)
         if quantity.spelled and isinstance(value, float) and (scale := _SCALES.get(_word_after(question, quantity))):
             quantity = Quantity(Span(start, quantity.span.end + 1), value * scale)
         found.append(quantity)

@@ -6,9 +6,10 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from nlprog.linking.aliases import MIN_PREFIX, abbreviates
-from nlprog.linking.catalog import Item
+from nlprog.linking.catalog import Item, plain_name
 from nlprog.linking.question import STOP_WORDS, Question
 
+_YEAR = re.compile(r"(19|20)\d\d")
 _VOWEL = re.compile("[aeiou]")
 
 
@@ -39,7 +40,8 @@ class Naming(NamedTuple):
 def find_names(question: Question, items: Sequence[Item]) -> list[Naming]:
     at: dict[str, int] = {}
     for i, word in enumerate(question.words):
-        at[word] = at.get(word, 0) | 1 << i
+        for form in _forms(word):
+            at[form] = at.get(form, 0) | 1 << i
     content = [(i, word) for i, word in enumerate(question.words) if word and word not in STOP_WORDS]
     phrases = [_as_typed(item, question) or _phrases(item.words, content) for item in items]
     longer = {bits for found in phrases for bits in found if bits & (bits - 1)}
@@ -52,6 +54,11 @@ def find_names(question: Question, items: Sequence[Item]) -> list[Naming]:
         else:
             namings.append(_loose_naming(item, table_words[item.table] if item.column else (), at))
     return namings
+
+
+def _forms(word: str) -> list[str]:
+    """The header spend_fy23 is named by FY23, and by 2023."""
+    return [word, word[2:]] if _YEAR.fullmatch(word) else [word, *plain_name(word).split()]
 
 
 def _as_typed(item: Item, question: Question) -> list[int]:

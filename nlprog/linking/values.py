@@ -29,7 +29,7 @@ def link_values(
     """A link's `column` is a position in `items`. A `Phrase` stands for characters that a cell may hold."""
     columns = [(i, item.column) for i, item in enumerate(items) if item.column]
     aliases, pieces = list(aliases_in(question)), list(_pieces(question))
-    values = list(_number_and_date_links(question, mentioned, items))
+    values = list(_number_and_date_links(question, _outside_names(mentioned, namings), items))
     texts = [link for i, column in columns for link in _text_links(question, i, column, aliases)]
     texts = without_strangers(question, _without_weaker(without_look_alikes(question, texts), namings), namings)
     texts.sort(key=lambda link: (link.kind, link.span.start - link.span.end, -namings[link.column].strength))
@@ -50,6 +50,12 @@ def link_values(
         if not any(link.kind <= LinkKind.EQUAL_VALUE and link.span.bits & span.bits for link in links):
             links += likeliest([Link(LinkKind.UNKNOWN, span, i, text, 0) for i, column in worded])
     return list(dict.fromkeys(links))
+
+
+def _outside_names(mentioned: list[Quantity], namings: Sequence[Naming]) -> list[Quantity]:
+    """The 2023 of "sales in 2023" is no value if a column is called Sales 2023."""
+    names = [naming.tokens for naming in namings if naming.strength >= Strength.SCATTERED]
+    return [each for each in mentioned if each.spelled or not any(each.span.bits & name for name in names)]
 
 
 def _number_and_date_links(question: Question, mentioned: list[Quantity], items: Sequence[Item]) -> Iterator[Link]:

@@ -39,11 +39,10 @@ class CueAccount:
 
 
 def _actions_in(sketch: Sketch) -> list[Action]:
-    seconds, uses = (measure.second for measure in sketch.measures), (use for _, use in sketch.uses)
-    choices = [*sketch.measures, *seconds, *sketch.filters, sketch.scope, *uses, sketch.outcome]
+    choices = [choice for choice in sketch.every_choice() if choice is not sketch.key]
     is_grouped = sketch.key or (sketch.aggregates and not all(choice.aggregates for choice in sketch.shown))
     implied = {OR: len(sketch.filters) > len(sketch.conditions), GROUP: is_grouped, DISTINCT: sketch.distinct}
-    return [choice.action for choice in choices if choice] + [action for action, holds in implied.items() if holds]
+    return [choice.action for choice in choices] + [action for action, holds in implied.items() if holds]
 
 
 def _first(words: int) -> int:

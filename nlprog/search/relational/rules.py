@@ -26,7 +26,7 @@ def open_slots(sketch: Sketch) -> list[bool]:
         is_cut = any(use.action.limited for _, use in sketch.uses)
         is_open[Slot.FILTER] = slot <= Slot.COUNTED and len(sketch.filters) < MAX_FILTERS
         may_join = len(sketch.conditions) > 1 and len(sketch.conditions) - 2 not in sketch.counted
-        is_open[Slot.OR] = slot is Slot.FILTER and may_join
+        is_open[Slot.OR] = slot is Slot.FILTER and may_join and not _negates_the_same_column(sketch)
         is_open[Slot.COUNTED] = slot in (Slot.FILTER, Slot.OR)
         is_open[Slot.SCOPE] = slot <= Slot.COUNTED
         is_open[Slot.BY] = slot <= Slot.USE and len(sketch.uses) < MAX_USES and not is_cut
@@ -96,3 +96,9 @@ def may_end(sketch: Sketch, outcome: Choice) -> bool:
         return True
     figures = [choice for choice in sketch.shown if choice.aggregates]
     return has_keys and (outcome.action is analysis.THEN_COUNT or [*map(kind_of, figures)] == [Kind.NUMBER])
+
+
+def _negates_the_same_column(sketch: Sketch) -> bool:
+    """In "not A or B", neither is meant. Joined by OR, the two filters would pass B."""
+    earlier, last = sketch.conditions[-2][-1], sketch.conditions[-1][-1]
+    return earlier.position == last.position and earlier.action in (actions.DIFFERS, analysis.IS_NOT)

@@ -154,11 +154,14 @@ class Sketch(NamedTuple):
         """Whether the filters pick out the rows to compare with, as in "older than Ann"."""
         return any(reads_filters(use.action) for _, use in self.uses)
 
+    def every_choice(self) -> Iterator[Choice]:
+        """But for `or`, `counted` and `distinct`, which are not kept."""
+        seconds, uses = (measure.second for measure in self.measures), (use for _, use in self.uses)
+        return filter(None, (*self.measures, *seconds, *self.filters, self.scope, *uses, self.key, self.outcome))
+
     def choices(self) -> Iterator[Choice]:
         """Those that have a column or a table."""
-        seconds, uses = (measure.second for measure in self.measures), (use for _, use in self.uses)
-        every = (*self.measures, *seconds, *self.filters, self.scope, *uses, self.key)
-        return (choice for choice in every if choice and choice.item)
+        return (choice for choice in self.every_choice() if choice.item)
 
 
 def reads_filters(use: Action) -> bool:

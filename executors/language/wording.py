@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from executors.language.clauses import SIGNATURES
+from executors.language.clauses import SIGNATURES, start
 from executors.language.expression import Argument, Call, Function, Unevaluated, kinds_of, walk
 from executors.language.functions.conditions import COMPARISONS
 from executors.language.program import Program, Step
+from executors.tables.database import LONE_TABLE
 from executors.values.printing import spoken
 from executors.values.relative import Ago, today
 from executors.values.types import Literal, Phrase
@@ -48,7 +49,8 @@ class _SpokenList:
 
 
 def in_words(program: Program) -> str:
-    text = ", then ".join(map(_step_in_words, program.steps))
+    steps = (step for step in program.steps if step != Step.of(start.name, LONE_TABLE))
+    text = ", then ".join(map(_step_in_words, steps))
     return f"{text[0].upper()}{text[1:]}."
 
 
@@ -68,7 +70,7 @@ def relative_dates(program: Program) -> list[str]:
 def _step_in_words(step: Step) -> str:
     if step.name in SIGNATURES:
         return _call_in_words(SIGNATURES[step.name], step.arguments)
-    return step.operator.words.format(*map(expression_in_words, step.operands), *map(_SpokenValue, step.literals))
+    return _filled(step.operator.words, *map(expression_in_words, step.operands), *map(_SpokenValue, step.literals))
 
 
 def _call_in_words(function: Function, arguments: Sequence[Argument]) -> str:
@@ -79,4 +81,11 @@ def _call_in_words(function: Function, arguments: Sequence[Argument]) -> str:
         for argument, type_ in zip(arguments, function.types(len(arguments)), strict=True)
     ]
     count = len(function.parameters)
-    return function.words.format(*said[:count], more=_SpokenList(said[count:]))
+    return _filled(function.words, *said[:count], more=_SpokenList(said[count:]))
+
+
+def _filled(words: str, *said: object, **more: object) -> str:
+    """With no second article, as there would be in "the highest the number of rows"."""
+    if said and isinstance(said[0], str) and ("highest {0}" in words or "lowest {0}" in words):
+        said = (said[0].removeprefix("the "), *said[1:])
+    return words.format(*said, **more)

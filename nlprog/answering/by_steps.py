@@ -5,9 +5,12 @@ from collections.abc import Iterator, Sequence
 from executors.errors import ProgramError
 from executors.language.interpreter import bind
 from executors.language.program import Program
+from executors.tables.database import Database
 from executors.tables.table import Table
+from executors.values.text import words
 from nlprog.answering.codes import with_whole_codes
 from nlprog.answering.conditions import doubting_stray_numbers, keeping_names
+from nlprog.answering.declining import FILLERS
 from nlprog.answering.guess import Guess
 from nlprog.answering.notes import notes_on
 from nlprog.answering.since import including_since
@@ -17,6 +20,7 @@ from nlprog.decoding.ensemble import Ensemble
 from nlprog.decoding.prediction import Weighed
 from nlprog.encoding.candidates import Candidate
 from nlprog.linking.excerpt import excerpt
+from nlprog.linking.links import LinkKind
 from nlprog.search.grammar import Grammar
 from nlprog.search.graph import Graph
 
@@ -32,14 +36,17 @@ def step_guesses(ensemble: Ensemble, beam: Sequence[Weighed], question: str, tab
     beam = [weighed for weighed in beam if not moves_from_a_day(weighed[0].program, question, table)] or beam
     for candidate, confidence in ensemble.ranked(beam):
         program = including_since(with_times(candidate.program, question, table), candidate)
-        yield Guess(program, confidence, list(notes_on(candidate, table)), " ".join(_unexplained(candidate)))
+        yield Guess(program, confidence, list(notes_on(candidate, table)), " ".join(_unexplained(candidate, table)))
 
 
-def _unexplained(candidate: Candidate) -> list[str]:
-    graph = candidate.graph
-    named = {position for move in candidate.moves for position in graph.mentions[move.column][1] if move.step.columns}
-    left = (i for i in range(len(graph.question.words)) if i not in named and not candidate.state.used_tokens >> i & 1)
-    return [word for word in map(graph.question.words.__getitem__, left) if word and not graph.question.is_plain(word)]
+def _unexplained(candidate: Candidate, table: Table) -> list[str]:
+    """Looking a word up and finding nothing does not explain it."""
+    graph, moves = candidate.graph, candidate.moves
+    named = {position for move in moves for position in graph.mentions[move.column][1] if move.step.columns}
+    used = sum({move.span_bits for move in moves if move.link_kind is not LinkKind.UNKNOWN})
+    idle = FILLERS.union(*map(words, Database.of(table).captions.values()))
+    left = (word for i, word in enumerate(graph.question.words) if i not in named and not used >> i & 1)
+    return [word for word in left if word and word not in idle and not graph.question.is_plain(word)]
 
 
 def _link(asked: tuple[str, Table], grammar: Grammar) -> Graph:

@@ -25,7 +25,7 @@ from nlprog.support.caches import forget_tables
 GlossarySource: TypeAlias = str | PathLike[str] | Mapping[str, Any] | Glossary | None
 _CACHED = 500
 _BEST_GUESSES = 2
-_SURE_OF_STEPS = 0.8
+_SURE_OF_STEPS = 0.7
 """Where a sketch is in doubt, steps that explain every word are taken if they are at least this sure."""
 
 

@@ -57,7 +57,7 @@ def _check(probe: Probe, scan: Scan, labels: tuple[Argument, ...]) -> Column:
     path, name = scan.database.resolve(scan.name, probe.column)
     table = scan.database.table(path[-1].parent) if path else scan.table
     column, rows = table.origin(name)[0], probe.rows
-    if probe.step and column.kind is not Kind.TEXT and name == column.name:
+    if probe.step and Kind.TEXT not in (column.kind, *probe.step.kinds[0]) and name == column.name:
         if path:
             rows = bitset((row for row in pick(scan.reached(path), rows) if row is not None), table.size)
         check_cells(probe.step, column, None, rows)

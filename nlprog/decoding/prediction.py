@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from executors.language.program import Program
+from executors.matching.answers import as_rows
 from nlprog.decoding.beam import beam_search
 from nlprog.decoding.parser import Parser
 from nlprog.encoding.candidates import Candidate, pack_candidates
@@ -89,7 +90,7 @@ def pooled(beam: Sequence[Weighed]) -> list[Prediction]:
 def _pool(candidate: Candidate) -> object:
     """Plain SELECTs give ordered lists. Those that find nothing each stand alone, because wrong ones pile up there."""
     if candidate.program.is_relational:
-        return tuple(candidate.denotation) or str(candidate.program)
+        return tuple(map(tuple, as_rows(candidate.denotation))) or str(candidate.program)
     if not candidate.graph.grammar.plain_select:
         return frozenset(candidate.denotation)
     return candidate.denotation if any(candidate.denotation) else str(candidate.program)

@@ -17,6 +17,7 @@ _WORD_BREAK = re.compile(
     r"_+|(?<=[a-z])\.(?=[A-Za-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{2})(?=\d)"
 )
 MAX_FEW_VALUES = 12
+_MIN_SERIAL = 5
 _FLAGS = dict.fromkeys(("yes", "y", "t", "true", "1"), True) | dict.fromkeys(("no", "n", "f", "false", "0"), False)
 _NAMING = frozenset(words("name title"))
 
@@ -46,6 +47,9 @@ class Item(NamedTuple):
     repeats: bool = False
     few_values: tuple[str | float, ...] = ()
     """All the values of a column of categories or flags."""
+
+    is_serial: bool = False
+    """Whether its numbers only tell rows apart, as order numbers do."""
 
     @property
     def is_flag(self) -> bool:
@@ -100,7 +104,9 @@ class Catalog:
                 purpose = Purpose.IDENTITY if column.name in identities else Purpose.REFERENCE
             values = column.by_value.ascending
             repeats = len(values) < column.by_value.keyed.bit_count()
-            yield Item(table, column, caption, _content(caption), purpose, repeats, _few(values, column, repeats))
+            is_serial = _is_serial(column, caption, is_first=column is database.tables[name].columns[0] and not repeats)
+            few = _few(values, column, repeats)
+            yield Item(table, column, caption, _content(caption), purpose, repeats, few, is_serial)
 
     def _join(self, root: int, via: Key | None) -> Join:
         """The shortest way to each table, but that the parent of `via` is reached only by it."""
@@ -127,6 +133,15 @@ class Catalog:
 def is_affirmative(value: object) -> bool | None:
     """Whether a flag's value says yes; None if it is no such value."""
     return _FLAGS.get(str(value).lower().removesuffix(".0"))
+
+
+def _is_serial(column: Column, caption: str, *, is_first: bool) -> bool:
+    """An id by its name, or a first column that counts up."""
+    if column.kind is not Kind.NUMBER or words(caption)[-1:] == ("id",):
+        return words(caption)[-1:] == ("id",)
+    numbers = column.by_key.ascending
+    is_dense = len(numbers) >= _MIN_SERIAL and numbers[-1] - numbers[0] < 1.25 * len(numbers)
+    return is_first and is_dense and all(number.is_integer() for number in numbers)
 
 
 def _few(values: Sequence[Any], column: Column, repeats: bool) -> tuple[Any, ...]:

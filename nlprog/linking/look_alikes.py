@@ -13,6 +13,7 @@ from nlprog.linking.question import STOP_WORDS, Question, Span
 
 _WHOLE = (LinkKind.VERBATIM_CELL, LinkKind.CELL, LinkKind.STOP_WORD)
 _LOOSE = (LinkKind.PHRASE, LinkKind.WORD, LinkKind.SIMILAR_WORD)
+_CODE = re.compile(r"[A-Z]+-\d*")
 _SURE_OF_A_SLIP = 6
 """Letters."""
 
@@ -23,6 +24,7 @@ def without_look_alikes(question: Question, links: list[Link]) -> list[Link]:
 
     def is_look_alike(link: Link) -> bool:
         rivals = [other for other in typed if other.column == link.column and link.span.bits & ~other.span.bits == 0]
+        rivals = [other for other in rivals if str(other.literal) in question.text] or rivals
         return bool(rivals) and link not in rivals
 
     return [link for link in links if not is_look_alike(link)]
@@ -44,7 +46,7 @@ def capitalised_names(question: Question) -> Iterator[Span]:
     for i, token in enumerate(tokens):
         if token[0].isupper() and i and tokens[i - 1] not in ".?!:" and token != "I":
             start = i if start is None else start
-        elif start is not None:
+        elif start is not None and not (token != "." and _CODE.fullmatch(question.text_of(Span(start, i + 1)))):
             yield Span(start, i)
             start = None
 

@@ -33,6 +33,8 @@ def link_values(
     texts = [link for i, column in columns for link in _text_links(question, i, column, aliases)]
     texts = without_strangers(question, _without_weaker(without_look_alikes(question, texts), namings), namings)
     texts.sort(key=lambda link: (link.kind, link.span.start - link.span.end, -namings[link.column].strength))
+    cells = [link for link in texts if link.kind is LinkKind.VERBATIM_CELL and _holds_codes(items[link.column])]
+    values = [v for v in values if not any(v.column == c.column and v.span.bits & c.span.bits for c in cells)]
     links = texts[:_MAX_TEXT_LINKS] + values
     links += [link for i, column in columns for link in _flag_links(i, items[i], namings[i])]
 
@@ -50,6 +52,11 @@ def link_values(
         if not any(link.kind <= LinkKind.EQUAL_VALUE and link.span.bits & span.bits for link in links):
             links += likeliest([Link(LinkKind.UNKNOWN, span, i, text, 0) for i, column in worded])
     return list(dict.fromkeys(links))
+
+
+def _holds_codes(item: Item) -> bool:
+    """Version 1.10 is not the number 1.1, and AB100 is not CD100."""
+    return bool(item.column and item.column.traits and item.column.traits.is_code)
 
 
 def _outside_names(mentioned: list[Quantity], namings: Sequence[Naming]) -> list[Quantity]:

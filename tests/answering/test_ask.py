@@ -9,6 +9,8 @@ import subprocess
 import sys
 import weakref
 from contextlib import closing
+from functools import partial
+from pathlib import Path
 
 import duckdb
 import pandas as pd
@@ -17,7 +19,9 @@ from pyarrow import csv
 
 import nlprog
 from executors.values.printing import render
+from nlprog.answering.prompt import Prompt
 from nlprog.speed.asking import sales
+from tests.school import SCRIPT
 
 CREWS = """Crew,Depot,Started,Jobs,Takings,Remark
 Ångström Roofing,Hull,2019-03-04,12,"$1,200.50",
@@ -44,7 +48,7 @@ def crews(tmp_path):
         ("How many crews have jobs > 12?", ["2"]),
         ("How many crews have jobs >= 12?", ["3"]),
         ("total jobs where depot != Hull", ["49"]),
-        ("jobs by depot", [["Hull", "19"], ["York", "30"], ["Leeds", "19"]]),
+        ("jobs by depot", [["Hull", "19"], ["Leeds", "19"], ["York", "30"]]),
         ("How many jobs does Pelican Drains have?", []),
         ("Which depot is Pelican Glass in?", []),
         ("How many crews are in Bristol?", ["0"]),
@@ -53,7 +57,46 @@ def crews(tmp_path):
     ids=lambda value: str(value)[:30],
 )
 def test_ordinary_questions(question, answer, model, crews):
-    assert model.ask(crews, question).answer == answer
+    result = model.ask(crews, question)
+    assert (result.answer, result.declined) == (answer, "")
+
+
+def test_a_question_that_cannot_be_answered_is_declined_with_its_word_and_guesses(model, run, crews):
+    results = model.ask_many(crews, ["What is the average age of the crews?", "word " * 300, "how many crews"])
+    assert '"age"' in results[0].declined and results[0].alternatives and not results[0].answer
+    assert "200 words" in results[1].declined and results[2].answer == ["4"]
+    with pytest.raises(SystemExit, match="2"):
+        run("ask", crews, "Delete the crews in Hull")
+    assert run.capsys.readouterr().out.startswith("declined: ")
+
+
+def test_a_database_is_joined_along_its_keys_and_its_sql_runs_as_printed(run, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "school.sqlite")) as connection:
+        connection.executescript(SCRIPT)
+        result = run.json("ask", tmp_path / "school.sqlite", "total credits by teacher town")
+        assert result["answer"] == [["Hull", "13"], ["Leeds", "17"], ["York", "12"]]
+        assert connection.execute(result["sql"]).fetchall() == [("Hull", 13), ("Leeds", 17), ("York", 12)]
+    assert "The tables are joined on course.teacher_id = teacher.teacher_id." in result["notes"]
+
+
+def test_a_wrong_reading_is_put_right_by_an_alternative_a_program_or_a_glossary(model, run, crews, tmp_path):
+    prompt = Prompt(lambda q, n: model.ask(crews, q, alternatives=n), partial(model.run, crews), lambda: "the columns")
+    assert prompt.reply("jobs by depot") and "1. " in prompt.reply(":alternatives") and prompt.reply(":1")
+    other = model.ask(crews, "jobs by depot", alternatives=1).alternatives[0]
+    assert (prompt.reply(":program"), prompt.reply(":columns")) == (other.program, "the columns")
+    assert run.json("ask", crews, "--program", other.program, "--out", tmp_path / "out.csv")["answer"] == other.answer
+    assert len((tmp_path / "out.csv").read_text().splitlines()) == 1 + len(other.answer)
+    (tmp_path / "terms.toml").write_text('[synonyms]\nhq = "Hull"\n[columns]\nworkload = "Jobs * 2"')
+    assert run.json("ask", crews, "total workload in hq", "--glossary", tmp_path / "terms.toml")["answer"] == ["38"]
+
+
+def test_an_older_model_still_answers_about_one_table(crews, tmp_path):
+    old = nlprog.load(Path(__file__).parents[1] / "frozen" / "model-2")
+    assert "start(" not in old.ask(crews, "How many crews are there?").program
+    with closing(sqlite3.connect(tmp_path / "school.sqlite")) as connection:
+        connection.executescript(SCRIPT)
+    with pytest.raises(nlprog.InputError, match="--table"):
+        old.ask(tmp_path / "school.sqlite", "How many teachers are there?")
 
 
 def test_notes_say_what_was_left_out_matched_loosely_or_not_found(model, crews):
@@ -117,8 +160,10 @@ def test_a_long_table_is_answered_from_all_of_its_rows(model, tmp_path):
 def test_a_number_stays_with_its_header_and_an_empty_cell_is_not_a_zero(model):
     frame = pd.DataFrame({"Fee": [70, 400, 900], "Visits": [2, None, 6], "Vet": ["Ames", "Boyd", "Cole"]})
     assert model.ask(frame, "How many vets had more than 80 visits?").answer == ["0"]
+    result = model.ask(frame, "What is the difference in visits between Cole and Boyd?")
+    assert result.answer == [] and "empty" in result.notes[-1]
     with pytest.raises(nlprog.InputError, match="only one of those rows"):
-        model.ask(frame, "What is the difference in visits between Cole and Boyd?")
+        model.run(frame, 'either("Vet", "Cole", "Boyd") | range("Visits")')
 
 
 def test_the_right_column_is_found_among_three_hundred(model):

@@ -87,9 +87,8 @@ def test_the_flags_reach_the_reader_and_its_notes_reach_the_answer(run, tmp_path
     assert "UTF-8" not in " ".join(result["notes"]) and "left out" not in " ".join(result["notes"])
 
 
-def test_a_time_of_day_without_its_date_is_refused_on_timestamps(model):
-    with pytest.raises(nlprog.InputError, match="give each time its full date"):
-        model.ask(table("Seen", *STAMPS), "Who was seen after 9:00?")
+def test_a_time_of_day_without_its_date_is_compared_on_every_day(model):
+    assert model.ask(table("Seen", *STAMPS), "Who was seen after 9:00?").answer == ["Bob"]
 
 
 @pytest.mark.parametrize("question", ["Who had over 5 in March?", "Who won in the 1990s?", "Who has over 5 days?"])

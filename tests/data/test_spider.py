@@ -1,6 +1,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import torch
@@ -11,6 +12,7 @@ from nlprog.data.spider_engine import is_same_result
 from nlprog.training.trainer import Trainer
 from tests.school import QUESTIONS, write_spider
 
+OLD_MODEL = Path(__file__).parents[1] / "frozen" / "model-2"
 SMALL = ["--config=small", "--set=policy.width=32", "--set=policy.scratch_min_tables=1", "--device=cpu"]
 
 
@@ -76,7 +78,7 @@ def test_a_model_learns_from_answers_and_its_prediction_file_scores_the_same(run
     assert scores["correct"] >= 15 and scores["total"] == 19
     assert run.json("evaluate", *data, "--score", tmp_path / "dev.sql")["correct"] == scores["correct"]
     assert "How many teachers are there?" in run("inspect", tmp_path / "run").out
-    assert "not trained on questions about databases" in run.fails("evaluate", *data)
+    assert "not trained on questions about databases" in run.fails("evaluate", *data, "--model", OLD_MODEL)
     assert "single tables" in run.fails("train", *data, *SMALL, "--dual", "--out", tmp_path / "dual")
 
 

@@ -3,12 +3,13 @@
 from executors.language.expression import Call, Function, call
 from executors.language.frames import Frame
 from executors.language.functions import conditions, scalars
+from executors.language.operators import filters
 from executors.tables.column import Kind
 
 OPPOSITE_SIGNS = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _COMPLEMENTS = {"equals": "differs", "one_of": "none_of", "is_empty": "is_filled"}
 _COMPLEMENTS |= {other: one for one, other in _COMPLEMENTS.items()}
-_OPPOSITES = {"greater": "at_most", "less": "at_least", "between": "outside"}
+_OPPOSITES = {"greater": filters.at_most.name, "less": filters.at_least.name, "between": "outside"}
 _OPPOSITES |= {other: one for one, other in _OPPOSITES.items()}
 """A cell without a number or a date passes neither."""
 

@@ -9,6 +9,7 @@ from executors.errors import InputError
 from executors.language.expression import Call, Expression, Function, call, is_condition
 from executors.language.frames import Frame
 from executors.language.functions import conditions, scalars
+from executors.language.operators import filters
 from executors.tables.column import Kind
 from executors.values.types import Literal
 from nlprog.answering.glossary.entries import shortened
@@ -23,7 +24,7 @@ _ARITHMETIC: dict[type, Function] = {
 }
 _SIGNS: dict[type, str] = {exp.EQ: "=", exp.NEQ: "!=", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_FILTERS = {"<": "less", "<=": "at_most", ">": "greater", ">=": "at_least"}
+_FILTERS = {"<": "less", "<=": filters.at_most.name, ">": "greater", ">=": filters.at_least.name}
 _PATTERN = re.compile(r"(%*)([^%_]+)(%*)")
 
 

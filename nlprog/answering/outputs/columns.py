@@ -6,6 +6,7 @@ from typing import Any
 from executors.language.expression import Argument, Call, Expression
 from executors.language.frames import Frame, Scan
 from executors.language.operator import Gives
+from executors.language.operators import groups, outputs
 from executors.language.program import Program, Step
 from executors.tables.column import Column, Kind
 from executors.tables.database import Database
@@ -20,11 +21,11 @@ from nlprog.answering.outputs.typed_values import typed_values
 
 __all__ = ["ResultColumn", "result_columns"]
 
-_AGGREGATES = {"count_by": "count", "sum_by": "sum", "average_by": "average"}
-_AGGREGATES |= {name: name for name in ("count", "count_distinct", "sum", "average", "min", "max")}
+_AGGREGATES = {groups.count_by.name: "count", groups.sum_by.name: "sum", groups.average_by.name: "average"}
+_AGGREGATES |= {name: name for name in ("count", outputs.count_distinct.name, "sum", "average", "min", "max")}
 """The aggregate that each of these outputs gives. The other outputs' figures are named below."""
 _FIGURES = {
-    "count_range": "range of counts of {0}",
+    groups.count_range.name: "range of counts of {0}",
     "percent": "percent of rows",
     "range": "range of {0}",
     "ratio": "highest {0} per lowest",

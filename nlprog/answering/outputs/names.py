@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from executors.language.expression import Argument, Call, is_condition
 from executors.language.frames import Scan
+from executors.language.operators import outputs
 from executors.language.wording import expression_in_words
 from executors.tables.parts import Part
 from executors.tables.table import unique_names
@@ -14,7 +15,7 @@ _NAMES = {
     "count": "count",
     "count_if": "count where {0}",
     "share": "percent where {0}",
-    "count_distinct": "count of different {0}",
+    outputs.count_distinct.name: "count of different {0}",
     "sum": "total {0}",
     "average": "average {0}",
     "median": "median {0}",

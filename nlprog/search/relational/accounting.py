@@ -3,19 +3,23 @@
 from functools import reduce
 from operator import or_
 
-from executors.tables.column import Kind
+from executors.tables.column import NUMERIC, Kind
 from executors.values.text import words
 from nlprog.linking.aliases import abbreviates
-from nlprog.linking.catalog import is_affirmative
+from nlprog.linking.catalog import Purpose, is_affirmative
 from nlprog.linking.links import LinkKind
 from nlprog.linking.look_alikes import capitalised_names
+from nlprog.linking.names import Strength
 from nlprog.search.relational import actions, analysis
 from nlprog.search.relational.actions import Action
 from nlprog.search.relational.graph import SketchGraph
 from nlprog.search.relational.sketch import Choice, Sketch
 
-_BINDING = frozenset("average avg mean median percentile correlation positive negative percent percentage".split())
+_BINDING = frozenset(
+    "average avg mean median percentile correlation positive negative percent percentage columns".split()
+)
 """Cue words that mean their action, unless they are part of a name."""
+_EXTREMES = (actions.ACTIONS["last"], actions.ACTIONS["first"])
 _NEGATIONS = frozenset(words("not t never without except excluding neither"))
 _NEGATING_PREFIXES = ("un", "in", "non", "dis")
 _NEGATING = {actions.DIFFERS, actions.NEVER, actions.BUT_NOT, actions.HAS_NO, *actions.BLANKS, *actions.BOUNDS}
@@ -23,11 +27,18 @@ _NEGATING |= {analysis.IS_NOT, analysis.OUTSIDE, *analysis.SIGNS, *analysis.TENS
 
 
 def ignored_words(graph: SketchGraph, sketch: Sketch) -> int:
-    """As bits: numbers, dates, names, negations, and words such as "median"."""
+    """As bits: numbers, dates, names, negations, ranks, and words such as "median"."""
     free = ~graph.claimed(sketch)
     values = sum(topic for topic in graph.value_topics if topic & free == topic and _is_explicit(graph, topic))
     cues = (_ignored_cues(graph, sketch) | _ignored_negations(graph, sketch)) & free
-    return values | _ignored_names(graph, sketch) | cues
+    return (
+        values
+        | _ignored_names(graph, sketch)
+        | cues
+        | _ignored_figures(graph, sketch)
+        | (_ranks(graph) & free)
+        | _unmet_how_many(graph, sketch)
+    )
 
 
 def is_senseless(sketch: Sketch) -> bool:
@@ -61,6 +72,36 @@ def _ignored_names(graph: SketchGraph, sketch: Sketch) -> int:
         if said and not any(_stands_for(choice, said) for choice in sketch.filters if not choice.spans):
             ignored |= span.bits & unknown
     return ignored
+
+
+def _ignored_figures(graph: SketchGraph, sketch: Sketch) -> int:
+    """Columns of numbers that are named right after a word such as "highest"."""
+    after_a_cue = sum({2 << i for action in _EXTREMES for i in graph.question.cues.get(action, ())})
+    claimed, ignored = reduce(or_, (graph.namings[choice.position].tokens for choice in sketch.choices()), 0), 0
+    for item, naming in zip(graph.items, graph.namings, strict=True):
+        is_figure = item.column and item.column.kind in NUMERIC and not item.is_serial and item.purpose is Purpose.PLAIN
+        if (
+            is_figure
+            and naming.strength is Strength.PHRASE
+            and naming.tokens & after_a_cue
+            and not naming.tokens & claimed
+        ):
+            ignored |= naming.tokens
+    return ignored
+
+
+def _unmet_how_many(graph: SketchGraph, sketch: Sketch) -> int:
+    """A question that opens so wants a figure."""
+    columns = (choice.item and choice.item.column for choice in sketch.shown)
+    has_no_figure = not (sketch.aggregates or sketch.outcome) and not any(c and c.kind in NUMERIC for c in columns)
+    has_no_figure &= not any(choice.second for choice in sketch.shown)
+    return 0b11 if graph.question.words[:2] == ["how", "many"] and has_no_figure else 0
+
+
+def _ranks(graph: SketchGraph) -> int:
+    """The "second" of "second highest"."""
+    before_a_cue = {i - 1 for action in _EXTREMES for i in graph.question.cues.get(action, ()) if i}
+    return sum(1 << i for i in before_a_cue if graph.question.words[i] in ("2", "3", "4", "5"))
 
 
 def _stands_for(choice: Choice, said: str) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 from executors.language.operators import filters
 from executors.tables.column import NUMERIC
 from executors.values.relative import Ago
+from executors.values.text import words
 from executors.values.types import Bound, Literal, Phrase
 from nlprog.linking.amounts import for_any_figure
 from nlprog.linking.catalog import Catalog, Item, Purpose
@@ -23,6 +24,7 @@ from nlprog.search.relational.sketch import NO_ITEM, Choice
 _MAX_NUMBER_COLUMNS = 12
 """Those tried for each number of a question."""
 _MAX_LIMIT = 1000
+_BEFORE_A_DATE = frozenset(words("the start beginning of year month day season early"))
 _SMALL_WORDS = ("no", "any", "never", "without")
 """They stand for 0, but never in a database's conditions."""
 
@@ -132,7 +134,8 @@ class Offer:
             self._add_filter(actions.EQUALS, [link], link.literal)
             if actions.DIFFERS in self._question.cues:
                 self._add_filter(actions.DIFFERS, [link], link.literal)
-        is_since = "since" in self._question.words[max(link.span.start - 2, 0) : link.span.start]  # It has its day.
+        before = (word for word in reversed(self._question.words[: link.span.start]) if word not in _BEFORE_A_DATE)
+        is_since = next(before, "") == "since"  # It includes its day.
         for action in actions.BOUNDS[is_since:] if isinstance(link.literal, Bound) else ():
             from_the_end = action.function and action.function.name in (filters.greater.name, filters.at_most.name)
             self._add_filter(action, [link], link.until if link.until and from_the_end else link.literal)
@@ -151,10 +154,10 @@ class Offer:
         """Those whose value need not stand in the question: "women", "unpaid", "out of stock", "overdue"."""
         if analysis.IS not in self._offered:
             return
-        linked = {(c.position, c.literals) for c in self.choices if c.action is actions.EQUALS}
+        linked = {(c.position, words(str(c.literals[0]))) for c in self.choices if c.action is actions.EQUALS}
         tests: list[tuple[Action, int, tuple[Literal, ...]]] = []
         for position, value in self._values:
-            if (position, (value,)) not in linked:
+            if (position, words(str(value))) not in linked:  # Nor may a look-alike of a linked value be chosen.
                 negations = [] if self._items[position].is_flag else [analysis.IS_NOT]
                 tests += [(action, position, (value,)) for action in (analysis.IS, *negations)]
         for action in (*analysis.SIGNS, *analysis.TENSES):
@@ -171,12 +174,12 @@ class Offer:
 
     def _add_reasons_to_decline(self) -> None:
         question = self._question
-        words = [i for i, word in enumerate(question.words) if word and word not in STOP_WORDS - {"why"}]
+        content = [i for i, word in enumerate(question.words) if word and word not in STOP_WORDS - {"why"}]
         for action in self._in_slot(Slot.DECLINE):
             if action not in (analysis.MISSING, analysis.UNSUPPORTED):
                 self._add(action)
                 continue
-            for i in words:
+            for i in content:
                 self._add(action, NO_ITEM, (Span(i, i + 1),), literals=(question.tokens[i],))
 
     def _likeliest(self, links: Sequence[Link]) -> list[Link]:
@@ -205,9 +208,8 @@ class Offer:
                     self._add(action, NO_ITEM, (span,), literals=(number,))
 
     def _numbers_in(self, mentioned: Sequence[Quantity]) -> Iterator[tuple[Span, float]]:
-        words = self._question.words
         for quantity in mentioned:
-            if isinstance(quantity.value, float) and words[quantity.span.start] not in _SMALL_WORDS:
+            if isinstance(quantity.value, float) and self._question.words[quantity.span.start] not in _SMALL_WORDS:
                 yield from ((quantity.span, number) for number in for_any_figure(self._question, quantity))
 
 
@@ -219,5 +221,6 @@ def _is_comparable(use: Action, item: Item) -> bool:
 def _suits(action: Action, item: Item) -> bool:
     if not item.column:
         return action is actions.SHOW_ALL
-    adds_up_a_key = action.kinds == NUMERIC and item.purpose in (Purpose.IDENTITY, Purpose.REFERENCE)
+    is_key = item.is_serial or item.purpose in (Purpose.IDENTITY, Purpose.REFERENCE)
+    adds_up_a_key = action.kinds == NUMERIC and is_key
     return item.column.kind in action.kinds and not adds_up_a_key

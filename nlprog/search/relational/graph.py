@@ -80,6 +80,11 @@ class SketchGraph:
         for choice in sketch.choices():
             assert choice.item
             words |= self.namings[choice.position].tokens | self.namings[self.table_items[choice.item.table]].tokens
+            if choice.action is analysis.IS:
+                alike = (
+                    link for link in self.links if (link.column, link.literal) == (choice.position, *choice.literals)
+                )
+                words = reduce(or_, (link.span.bits for link in alike), words)
         return words
 
     def unexplained(self, sketch: Sketch) -> int:

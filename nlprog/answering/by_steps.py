@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from executors.errors import ProgramError
 from executors.language.interpreter import bind
 from executors.language.program import Program
+from executors.tables.column import NUMERIC
 from executors.tables.database import Database
 from executors.tables.table import Table
 from executors.values.text import words
@@ -40,8 +41,12 @@ def step_guesses(ensemble: Ensemble, beam: Sequence[Weighed], question: str, tab
 
 
 def _unexplained(candidate: Candidate, table: Table) -> list[str]:
-    """Looking a word up and finding nothing does not explain it."""
+    """The words, or else a column of figures that no word names. Finding nothing for a word does not explain it."""
     graph, moves = candidate.graph, candidate.moves
+    for move in moves:
+        is_a_figure = move.step.columns and graph.table.columns[move.column].kind in NUMERIC
+        if is_a_figure and not graph.mentions[move.column][0]:
+            return list(move.step.columns)
     named = {position for move in moves for position in graph.mentions[move.column][1] if move.step.columns}
     used = sum({move.span_bits for move in moves if move.link_kind is not LinkKind.UNKNOWN})
     idle = FILLERS.union(*map(words, Database.of(table).captions.values()))

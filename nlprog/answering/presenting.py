@@ -6,11 +6,14 @@ from executors.language import clauses
 from executors.language.expression import Expression, call
 from executors.language.frames import Scan
 from executors.language.functions import conditions
+from executors.language.operators import selections
 from executors.language.program import Step
 from executors.tables.column import Kind
 from nlprog.linking.catalog import Purpose
+from nlprog.search.relational.actions import ORDERED
 from nlprog.search.relational.analysis import WITHIN
 from nlprog.search.relational.building import Builder, step
+from nlprog.search.relational.rules import kind_of
 from nlprog.search.relational.sketch import Choice
 
 _IDENTIFYING = frozenset(("id", "no", "number", "code", "year"))
@@ -40,6 +43,9 @@ class ReadersBuilder(Builder):
             yield from super().sort_steps()
             return
         measure, use = self.measure(self._limit[0]), self._limit[1]
+        if not use.literals and kind_of(self._limit[0]) in ORDERED:
+            yield step(selections.argmax if use.action.descends else selections.argmin, measure)
+            return
         yield self.leaders(measure, use)
         if use.literals and not self._is_total:
             yield step(clauses.sort, call(clauses.down, measure) if use.action.descends else measure)

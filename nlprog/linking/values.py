@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from executors.language.functions.times import WEEKDAYS
 from executors.tables.column import NUMERIC, Column, Kind
 from executors.values.types import Bound, Phrase
 from nlprog.linking.amounts import for_column
@@ -13,6 +14,7 @@ from nlprog.linking.names import Naming, Strength
 from nlprog.linking.periods import Periods
 from nlprog.linking.question import STOP_WORDS, Question, Span
 
+_CALENDAR = frozenset(map(str.lower, WEEKDAYS))
 _MAX_TEXT_LINKS = 24
 _MAX_GUESSES = 6
 """Columns tried for a value that is in no cell."""
@@ -133,8 +135,8 @@ def _piece_link(span: Span, text: str, position: int, column: Column) -> Link:
 
 
 def _names(question: Question, namings: Sequence[Naming], quoted: int) -> Iterator[tuple[Span, str]]:
-    """Those that are not in quotes, and that are not all names of tables or columns."""
-    known = quoted
+    """Those that are not in quotes, and that are not all names of tables, columns or days."""
+    known = quoted | sum(1 << i for i, word in enumerate(question.words) if word in _CALENDAR)
     for naming in namings:
         known |= naming.tokens
     return ((span, question.text_of(span)) for span in capitalised_names(question) if span.bits & ~known)

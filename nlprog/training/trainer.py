@@ -18,9 +18,10 @@ from nlprog.policy.device import mixed_precision
 from nlprog.policy.network import NAMED_WEIGHTS
 from nlprog.storage.checkpoints import Checkpoint
 from nlprog.storage.damage import loading
-from nlprog.storage.models import describe_language, describe_network, save_calibration, save_parser
+from nlprog.storage.models import describe_language, describe_network, load_calibration, save_calibration, save_parser
 from nlprog.storage.names import Renaming
 from nlprog.storage.runs import Verdict
+from nlprog.support.resources import PACKAGED, PACKAGED_MODEL
 from nlprog.training.config import Config
 from nlprog.training.corpus import Corpus
 from nlprog.training.examples import Memory
@@ -74,7 +75,9 @@ class Trainer:
         """Those that step while the policy is trained."""
         self.critic: Critic | None = None
         self._average = Average(self.policy, round(train.average_last * self.policy_steps))
-        self._calibration = Calibration()
+        inherited = load_calibration(PACKAGED_MODEL) if config.init == PACKAGED else Calibration()
+        self._calibration = inherited._replace(questions=0)
+        """Until it is fitted on dev."""
         self.verdicts: list[Verdict] = []
         """Of the last evaluation."""
         if checkpoint:

@@ -81,8 +81,8 @@ def test_a_database_is_joined_along_its_keys_and_its_sql_runs_as_printed(run, tm
 
 def test_a_wrong_reading_is_put_right_by_an_alternative_a_program_or_a_glossary(model, run, crews, tmp_path):
     prompt = Prompt(lambda q, n: model.ask(crews, q, alternatives=n), partial(model.run, crews), lambda: "the columns")
-    assert prompt.reply("jobs by depot") and "1. " in prompt.reply(":alternatives") and prompt.reply(":1")
-    other = model.ask(crews, "jobs by depot", alternatives=1).alternatives[0]
+    assert prompt.reply("biggest crew") and "1. " in prompt.reply(":alternatives") and prompt.reply(":1")
+    other = model.ask(crews, "biggest crew", alternatives=1).alternatives[0]
     assert (prompt.reply(":program"), prompt.reply(":columns")) == (other.program, "the columns")
     assert run.json("ask", crews, "--program", other.program, "--out", tmp_path / "out.csv")["answer"] == other.answer
     assert len((tmp_path / "out.csv").read_text().splitlines()) == 1 + len(other.answer)

@@ -6,7 +6,7 @@ from operator import or_
 from executors.tables.column import NUMERIC, Kind
 from executors.values.text import words
 from nlprog.linking.aliases import abbreviates
-from nlprog.linking.catalog import Purpose, is_affirmative
+from nlprog.linking.catalog import Item, Purpose, is_affirmative
 from nlprog.linking.links import LinkKind
 from nlprog.linking.look_alikes import capitalised_names
 from nlprog.linking.names import Strength
@@ -42,7 +42,9 @@ def ignored_words(graph: SketchGraph, sketch: Sketch) -> int:
 
 
 def is_senseless(sketch: Sketch) -> bool:
-    """Whether it ranks a single group, sorts a single figure, or looks for a name among dates."""
+    """Whether it compares no figures, ranks a single group, sorts a single figure, or seeks a name among dates."""
+    if sketch.scope and sketch.scope.action in analysis.COMPARISONS and not sketch.aggregates:
+        return True
     has_keys = bool(sketch.key) or not all(choice.aggregates for choice in sketch.shown)
     is_idle = (
         measure.aggregates or (use.action.descends is not None and not use.action.limited)
@@ -77,25 +79,25 @@ def _ignored_names(graph: SketchGraph, sketch: Sketch) -> int:
 def _ignored_figures(graph: SketchGraph, sketch: Sketch) -> int:
     """Columns of numbers that are named right after a word such as "highest"."""
     after_a_cue = sum({2 << i for action in _EXTREMES for i in graph.question.cues.get(action, ())})
-    claimed, ignored = reduce(or_, (graph.namings[choice.position].tokens for choice in sketch.choices()), 0), 0
-    for item, naming in zip(graph.items, graph.namings, strict=True):
-        is_figure = item.column and item.column.kind in NUMERIC and not item.is_serial and item.purpose is Purpose.PLAIN
-        if (
-            is_figure
-            and naming.strength is Strength.PHRASE
-            and naming.tokens & after_a_cue
-            and not naming.tokens & claimed
-        ):
-            ignored |= naming.tokens
-    return ignored
+    claimed = reduce(or_, (graph.namings[choice.position].tokens for choice in sketch.choices()), 0)
+    pairs = zip(graph.items, graph.namings, strict=True)
+    names = (naming.tokens for item, naming in pairs if naming.strength is Strength.PHRASE and _holds_figures(item))
+    return reduce(or_, (name for name in names if name & after_a_cue and not name & claimed), 0)
 
 
 def _unmet_how_many(graph: SketchGraph, sketch: Sketch) -> int:
     """A question that opens so wants a figure."""
-    columns = (choice.item and choice.item.column for choice in sketch.shown)
-    has_no_figure = not (sketch.aggregates or sketch.outcome) and not any(c and c.kind in NUMERIC for c in columns)
-    has_no_figure &= not any(choice.second for choice in sketch.shown)
-    return 0b11 if graph.question.words[:2] == ["how", "many"] and has_no_figure else 0
+    shows_one = any(choice.second or (choice.item and _holds_figures(choice.item)) for choice in sketch.shown)
+    is_met = shows_one or sketch.aggregates or sketch.outcome
+    return 0b11 if graph.question.words[:2] == ["how", "many"] and not is_met else 0
+
+
+def _holds_figures(item: Item) -> bool:
+    column = item.column
+    is_code = (
+        item.is_serial or item.purpose is not Purpose.PLAIN or (column and column.traits and column.traits.is_code)
+    )
+    return bool(column and column.kind in NUMERIC and not is_code)
 
 
 def _ranks(graph: SketchGraph) -> int:

@@ -27,7 +27,7 @@ class Builder:
         self.join = join if sketch.owner is None else catalog.usual_joins[sketch.owner]
         """The one from the table that the program starts with."""
         self._write = Expressions(catalog, self.join, repeats_parents=self.repeats_parents)
-        self._pair = sketch.pair if sketch.scope and sketch.scope.action in COMPARISONS else None
+        self._pair = sketch.pair if sketch.aggregates and sketch.scope and sketch.scope.action in COMPARISONS else None
         self._has_share = any(measure.action in SHARES for measure in sketch.measures)
 
     def program(self) -> Program:

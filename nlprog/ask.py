@@ -70,6 +70,10 @@ def _ask(args: argparse.Namespace) -> None:
 
 def _check_paths(args: argparse.Namespace) -> None:
     """Before any work is done. Only a chart needs matplotlib, which is slow to import."""
+    source = Path(args.table)
+    for path in filter(None, (args.out, args.plot)):
+        if path.exists() and source.exists() and (path.samefile(source) or path.parent.samefile(source)):
+            raise InputError(f"{path} is the data that is asked about; write the result elsewhere")
     if args.out:
         from nlprog.answering.outputs.saving import check_table_path
 

@@ -9,7 +9,7 @@ _HOST = r"(?:\[[^\]@/?]*\]|[^:@/?,]*)(?::[0-9]*)?"
 _POSTGRES = re.compile(rf"(postgres(?:ql)?://)(?:[^@/?]*@)?({_HOST}(?:,{_HOST})*(?:/[^@?]*)?)(?:\?[^@]*)?")
 """In any other shape, libpq could take part of the password for a host or a port, and quote it in an error."""
 _URL = re.compile(r"\s*[A-Za-z][\w+:-]+://")
-_MAY_HOLD_A_PASSWORD = re.compile(r"\w\w:/.*@|password\s*=", re.IGNORECASE | re.DOTALL)
+_MAY_HOLD_A_PASSWORD = re.compile(r"\w\w:/.*@|//[^/]*:.*@|password\s*=", re.IGNORECASE | re.DOTALL)
 MALFORMED = (
     "it must look like postgresql://user:password@host:5432/database, "
     "with any @ / ? & % or space in the password percent-encoded"

@@ -43,6 +43,8 @@ class Parse(NamedTuple):
 def reason_to_decline(parse: Parse) -> str:
     """Empty if there is none."""
     graph, sketch, confidence, objection, chance = parse
+    if not any(graph.question.words):
+        return _REASONS[analysis.CHAT]
     if _is_in_another_script(graph):
         return _REASONS[analysis.FOREIGN]
     if _looks_up_an_absent_name(parse):

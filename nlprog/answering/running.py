@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from executors.errors import AmbiguousDates
+from executors.errors import AmbiguousDates, InputError
 from executors.language.interpreter import bind, needs_frames
 from executors.language.program import Program
 from executors.language.wording import in_words, relative_dates
@@ -18,7 +18,7 @@ from nlprog.answering.notes import notes_on_reading
 from nlprog.answering.outputs.columns import result_columns
 from nlprog.answering.probes import check_relational
 from nlprog.answering.result import Result
-from nlprog.answering.sources import Source
+from nlprog.answering.sources import DatabaseSource, Source
 from nlprog.answering.understood import check_day_counts, check_understood
 
 
@@ -34,6 +34,9 @@ def run(question: str, guess: Guess, table: Table, source: Source, dialect: str 
     if isinstance(denotation, Relation) and not any(cell is not None for row in denotation for cell in row):
         notes += ["The cells that it reads are empty, or no row matches."] if answer else []
         answer = []
+    source_sql = source.source_sql(program, table, dialect)
+    if source_sql is None and isinstance(source, DatabaseSource) and dialect == source.dialect:
+        notes.append("On the database itself this SQL fails or gives another answer. It runs on a --save-db copy.")
     return Result(
         question=question,
         answer=cast(list[str], answer),
@@ -43,13 +46,15 @@ def run(question: str, guess: Guess, table: Table, source: Source, dialect: str 
         sql=source.sql(program, table, dialect),
         confidence=round(guess.confidence, 4),
         notes=list(dict.fromkeys(notes)),
-        source_sql=source.source_sql(program, table, dialect),
+        source_sql=source_sql,
         columns=columns,
     )
 
 
 def run_written(text: str, loaded: LoadedTable, dialect: str | None) -> Result:
     """A program that the user wrote or edited."""
+    if not isinstance(text, str) or "(" not in text or text.lstrip()[:7].upper() == "SELECT ":
+        raise InputError('a program is text such as: equals("Region", "North") | show(sum("Sales"))')
     guess = Guess(Program.parse(text), 1.0, ["This program was given, and not predicted."])
     return agreed([run("", guess, table, loaded.source, dialect) for table in loaded.readings], loaded)
 

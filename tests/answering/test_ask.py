@@ -90,6 +90,14 @@ def test_a_wrong_reading_is_put_right_by_an_alternative_a_program_or_a_glossary(
     assert run.json("ask", crews, "total workload in hq", "--glossary", tmp_path / "terms.toml")["answer"] == ["38"]
 
 
+def test_mistakes_lose_no_data_and_show_no_password(model, run, crews):
+    assert "elsewhere" in run.fails("ask", crews, "jobs by depot", "--out", crews) and crews.read_text("utf-8") == CREWS
+    assert "hunter2" not in run.fails("ask", "postgresql//me:hunter2@/db", "how many")
+    assert all(result.declined for result in model.ask_many(crews, ["???", "jobs \udcff"]))
+    with pytest.raises(nlprog.InputError, match="a program is text such as"):
+        model.run(crews, "SELECT count(*) FROM data")
+
+
 def test_an_older_model_still_answers_about_one_table(crews, tmp_path):
     old = nlprog.load(Path(__file__).parents[1] / "frozen" / "model-2")
     assert "start(" not in old.ask(crews, "How many crews are there?").program

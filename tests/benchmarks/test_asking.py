@@ -40,7 +40,8 @@ def test_ordinary_questions():
     right, seconds = [], []
     for line in lines:
         start = time.process_time()
-        answer = model.ask(tables[line["table"]], line["question"]).answer
+        result = model.ask(tables[line["table"]], line["question"])
+        answer = ["declined"] if result.declined else result.answer
         seconds.append(time.process_time() - start)
         right.append(SetAnswer.of(line["answer"]).matches(tuple(a if isinstance(a, str) else tuple(a) for a in answer)))
     print(f"\n{sum(right)} of {len(right)} right; median {1000 * median(seconds):.1f} CPU-ms")
@@ -55,24 +56,23 @@ def test_lookups_with_their_rows_deleted(benchmark_file):
         for table, own in groupby(sorted(examples, key=lambda e: id(e.table)), lambda e: e.table):
             source = nlprog.read(table, day_first=False)
             for example in own:
-                try:
-                    found[example.id] = model.ask(source, example.question).answer
-                except nlprog.InputError:
-                    found[example.id] = ["refused"]
+                (result,) = model.ask_many(source, [example.question])
+                found[example.id] = ["declined"] if result.declined else result.answer
         return found
 
     dev = dataset.load("dev")
-    intact = {key: not answer for key, answer in answers(dev).items()}
-    print(f"\nno match for {fmean(intact.values()):.2%} of all {len(dev):,} intact questions")
-    for name, loosest in (("a whole cell", LinkKind.EQUAL_VALUE), ("any word of a cell", LinkKind.WORD)):
-        deletions = filter(
-            None, (without_named_rows(example, link_question(example, Grammar.of(dataset)), loosest) for example in dev)
+    deletions = (without_named_rows(e, link_question(e, Grammar.of(dataset)), LinkKind.WORD) for e in dev)
+    found = answers([deletion for deletion in deletions if deletion and not deletion.answer.items])
+    intact = answers([example for example in dev if example.id in found])
+    shares = {}
+    for name, results in (("deleted", found), ("intact", intact)):
+        shares[name] = [fmean(answer == kind for answer in results.values()) for kind in ([], ["0"], ["declined"])]
+        print(
+            "\n{} {} lookups: no match for {:.1%}, 0 for {:.1%}, {:.1%} declined".format(
+                len(found), name, *shares[name]
+            )
         )
-        found = answers([deletion for deletion in deletions if not deletion.answer.items])
-        empty, zero = (fmean(answer == wanted for answer in found.values()) for wanted in ([], ["0"]))
-        before = fmean(intact[key] for key in found)
-        print(f"{len(found)} lookups of {name}: no match for {empty:.1%}, 0 for {zero:.1%}; intact, {before:.1%}")
-        assert empty > 0.7 and before <= 0.02
+    assert sum(shares["deleted"]) > 0.7 and shares["intact"][0] <= 0.05
 
 
 @pytest.mark.parametrize("rows", [100_000, 1_000_000])

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import nlprog
@@ -11,9 +12,11 @@ FOLDER = Path(__file__).parents[1] / "readings"
 
 
 def verdict(model, case):
-    try:
-        answer = model.ask(FOLDER / case["table"], case["question"]).answer
-    except nlprog.InputError:
+    answer, is_declined = [], True
+    with suppress(nlprog.InputError):
+        result = model.ask(FOLDER / case["table"], case["question"])
+        answer, is_declined = result.answer, result.declined
+    if is_declined:
         return "right" if case.get("may_decline") else "declined"
     if case.get("exact"):
         return "right" if sorted(answer) == sorted(case["answer"]) else "wrong"

@@ -64,13 +64,16 @@ def test_right_answers_have_sql_that_gives_them_on_the_source(cases, judge):
             result = model.ask(read(case["path"]), case["question"])
         except nlprog.InputError:
             continue
-        if judge["verdict"](case, {"answer": result.answer}) != "right":
+        if judge["verdict"](case, result.to_json()) != "right":
             continue
         right += 1
-        rows = rows_from(duckdb.connect(), result.source_sql or "", result.sql)
+        if case["path"].suffix == ".sqlite":
+            rows = rows_from(sqlite3.connect(f"{case['path'].as_uri()}?mode=ro", uri=True), result.sql)
+        else:
+            rows = rows_from(duckdb.connect(), *filter(None, [result.source_sql, result.sql]))
         if not is_same(judge, case, result.answer, rows):
             misses.append(f"{case['question']}: {result.sql}: {rows!s:.200}")
-        elif "all_varchar" not in result.source_sql:
+        elif "all_varchar" not in (result.source_sql or ""):
             plain += 1
     print("", *misses, sep="\n")
     print(f"{right - len(misses)} of {right} right answers have SQL that gives them, {plain} after a plain read_csv")

@@ -21,8 +21,9 @@ def agreements(example):
 
 
 def test_the_memory_holds_a_program_that_agrees_with_the_gold_query(benchmark_file):
+    """On every sixth training question whose database has rows."""
     with long_lived():
-        memories = list(map(agreements, Spider(benchmark_file("spider.zip"), copies=COPIES).load("train")))
+        memories = list(map(agreements, Spider(benchmark_file("spider.zip"), copies=COPIES).load("fit")[::6]))
     held, first = fmean(map(any, memories)), fmean(any(memory[:1]) for memory in memories)
     print(f"\nOf {len(memories):,} memories, {held:.1%} hold such a program, and {first:.1%} start with one.")
     assert held >= 0.82

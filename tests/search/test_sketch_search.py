@@ -3,6 +3,7 @@ from contextlib import closing
 from random import Random
 
 import pytest
+from hypothesis import example as also
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -63,6 +64,8 @@ def test_answers_on_copies_keep_out_a_program_that_is_right_by_luck(examples):
 
 
 @given(st.integers(0, 2**32))
+@also(54884)
+@also(1019)
 def test_any_legal_choices_end_in_a_program_that_runs_and_can_be_recalled(seed):
     random = Random(seed)
     database = Database.of(random_database(random))

@@ -13,6 +13,7 @@ from nlprog.linking.names import Strength
 from nlprog.search.relational import actions, analysis
 from nlprog.search.relational.actions import Action
 from nlprog.search.relational.graph import SketchGraph
+from nlprog.search.relational.rules import is_figure
 from nlprog.search.relational.sketch import Choice, Sketch
 
 _BINDING = frozenset(
@@ -43,7 +44,7 @@ def ignored_words(graph: SketchGraph, sketch: Sketch) -> int:
 
 def is_senseless(sketch: Sketch) -> bool:
     """Whether it compares no figures, ranks a single group, sorts a single figure, or seeks a name among dates."""
-    if sketch.scope and sketch.scope.action in analysis.COMPARISONS and not sketch.aggregates:
+    if sketch.scope and sketch.scope.action in analysis.COMPARISONS and not any(map(is_figure, sketch.measures)):
         return True
     has_keys = bool(sketch.key) or not all(choice.aggregates for choice in sketch.shown)
     is_idle = (

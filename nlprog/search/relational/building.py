@@ -13,6 +13,7 @@ from nlprog.linking.catalog import Catalog, Join
 from nlprog.search.relational.actions import BLANKS, BOTH, DIFFERS, HAS, NEVER, SHOW_ALL
 from nlprog.search.relational.analysis import COMPARISONS, GAP, IS_NOT, SHARES, THEN_ANY, THEN_COUNT, WITHIN
 from nlprog.search.relational.expressions import Expressions, all_of
+from nlprog.search.relational.rules import is_figure
 from nlprog.search.relational.sketch import Choice, Sketch, reads_filters
 
 
@@ -27,7 +28,8 @@ class Builder:
         self.join = join if sketch.owner is None else catalog.usual_joins[sketch.owner]
         """The one from the table that the program starts with."""
         self._write = Expressions(catalog, self.join, repeats_parents=self.repeats_parents)
-        self._pair = sketch.pair if sketch.aggregates and sketch.scope and sketch.scope.action in COMPARISONS else None
+        has_figure = any(map(is_figure, sketch.measures))
+        self._pair = sketch.pair if has_figure and sketch.scope and sketch.scope.action in COMPARISONS else None
         self._has_share = any(measure.action in SHARES for measure in sketch.measures)
 
     def program(self) -> Program:
@@ -86,7 +88,7 @@ class Builder:
     def measure(self, choice: Choice) -> Expression:
         if choice.action in SHARES:
             return self._share(choice)
-        if not (self._pair and self.sketch.scope and choice.aggregates):
+        if not (self._pair and self.sketch.scope and is_figure(choice)):
             return self._write.measure(choice)
         action = self.sketch.scope.action
         sides = self._sides(choice)
@@ -100,7 +102,8 @@ class Builder:
         sketch = self.sketch
         keys = [self.measure(sketch.key)] if sketch.key else []
         keys += [key for choice in sketch.shown if not choice.aggregates for key in self.shown(choice)]
-        if keys or any(measure.aggregates for measure, _ in sketch.uses):  # Or else it sorts rows, and then adds them.
+        is_used = any(measure.aggregates for measure, _ in sketch.uses)
+        if keys or is_used or self._asks_whether_more:  # Or else it sorts rows, and then adds them.
             keys += [
                 self.measure(by) for by, use in sketch.uses if not by.aggregates and use.action.descends is not None
             ]

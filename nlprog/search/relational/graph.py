@@ -112,7 +112,11 @@ class SketchGraph:
         return builder(self.catalog, sketch, join).program()
 
     def result(self, sketch: Sketch, route: Route) -> Denotation:
-        return interpret(self.program(route), self.table)
+        """Nothing if its arithmetic overflows, so that one such candidate does not stop a batch."""
+        try:
+            return interpret(self.program(route), self.table)
+        except ProgramError:
+            return ()
 
     def legal(self, sketch: Sketch) -> NDArray[np.bool_]:
         """[moves]: what `may_choose` says of each choice. Every sketch can be finished."""

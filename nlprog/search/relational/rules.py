@@ -65,6 +65,11 @@ def kind_of(measure: Choice) -> Kind:
     return Kind.TEXT if function and function.name.startswith("year_") else Kind.NUMBER
 
 
+def is_figure(measure: Choice) -> bool:
+    """Whether it is an aggregate that arithmetic can be done on, as the latest date is not."""
+    return measure.aggregates and kind_of(measure) in NUMERIC
+
+
 def may_filter(sketch: Sketch, choice: Choice) -> bool:
     """Values that stand in the question are taken in its order. Others may come anywhere, once."""
     if not choice.spans:
